@@ -14,8 +14,8 @@ from foldminer.lattice import Chain, Conformation, get_lattice, get_model
 from foldminer.search.bounds import lower_bound
 from foldminer.search.budget import Budget
 from foldminer.search.exact import prove
+from foldminer.search.exact.cores.search import CoreSearch
 from foldminer.search.exact.race import first_result
-from foldminer.search.exact.square import CoreSearch
 from foldminer.thermo.contact_sets import ContactSets, contact_sets
 from foldminer.thermo.scoring import ground_states
 

@@ -4,7 +4,8 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from numba import int64
+from numba import int64, void
+from numba.core import cgutils
 
 from foldminer.jit import intrinsic, step
 
@@ -40,6 +41,15 @@ def choose(_typing: Any, condition: Any, _chosen: Any, _otherwise: Any) -> Any:
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit of a 64-bit word."""
     return popcount(~np.int64(word) & (np.int64(word) - 1))
+
+
+@step
+def touching(above: Any, below: Any, left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
+    """The bits that are set in at least one of the words, in two, in three and in all."""
+    one = above | below | left | right
+    two = (above & below) | (left & right) | ((above | below) & (left | right))
+    three = (above & below & (left | right)) | (left & right & (above | below))
+    return one, two, three, above & below & left & right
 
 
 @step
@@ -85,6 +95,18 @@ def eight_bytes(_typing: Any, array: Any, start: Any) -> Any:
         return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), word), align=1)
 
     return int64(array, start), generate
+
+
+@intrinsic
+def copy_record(_typing: Any, source: Any, _target: Any) -> Any:
+    """`target[...] = source`, which numba itself does partly byte by byte."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memcpy(
+            builder, arguments[1], arguments[0], context.get_constant(int64, 1), source.size
+        )
+
+    return void(source, source), generate
 
 
 def _word_operation(name: str) -> Any:

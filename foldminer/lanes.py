@@ -14,19 +14,21 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike
 
 from foldminer.jit import intrinsic
 
 BYTE_LANES = 32
 SHORT_LANES = 64
 FLOAT_LANES = 16
+BIT_LANES = 16
 CACHE_LINE = 64
 Vector = Any
 """What kernels call a vector in their annotations; it has no form in Python."""
-_INDEX = ir.IntType(32)
+_INDEX, _WORD, _ALL_BITS = ir.IntType(32), ir.IntType(64), ir.IntType(16 * BIT_LANES)
 
 
-def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """Zeros that start on a cache line; vectors that straddle two lines load at half the speed."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.zeros(size + CACHE_LINE, np.uint8)
@@ -37,7 +39,7 @@ class _Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         counts = {types.int8: BYTE_LANES, types.int16: SHORT_LANES, types.float32: FLOAT_LANES}
-        self.count = counts[dtype]
+        self.count = {**counts, types.uint16: BIT_LANES}[dtype]
         super().__init__(f"Lanes({dtype})")
 
 
@@ -104,7 +106,7 @@ def prefetch(_typing: Any, array: Any, _offset: Any) -> Any:
 
 @intrinsic
 def spread(_typing: Any, value: Any) -> Any:
-    """An int8 or a float32 in every lane."""
+    """An int8, a uint16 or a float32 in every lane."""
     lanes = _Lanes(value)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -117,11 +119,12 @@ def spread(_typing: Any, value: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def shifted(_typing: Any, vector: Any, places: Any) -> Any:
-    """Each value moved up by a constant number of lanes, with zeros coming in."""
-    count, by = vector.count, places.literal_value
+    """Each value moved up by a constant number of lanes, or down, with zeros coming in."""
+    lanes, by = range(vector.count), places.literal_value
+    picks = [lane - by if lane - by in lanes else len(lanes) for lane in lanes]
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return _shuffle(builder, arguments[0], [count] * by + list(range(count - by)))
+        return _shuffle(builder, arguments[0], picks)
 
     return vector(vector, places), generate
 
@@ -160,6 +163,37 @@ def rectified_dot(_typing: Any, left: Any, _right: Any) -> Any:
     return types.int32(left, left), generate
 
 
+@intrinsic
+def any_bit(_typing: Any, vector: Any) -> Any:
+    """Whether any bit is set in a vector of uint16."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.icmp_unsigned("!=", builder.bitcast(arguments[0], _ALL_BITS), _ALL_BITS(0))
+
+    return types.boolean(vector), generate
+
+
+@intrinsic
+def count_bits(_typing: Any, vector: Any) -> Any:
+    """How many bits are set in a vector of uint16."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.trunc(builder.ctpop(builder.bitcast(arguments[0], _ALL_BITS)), _WORD)
+
+    return types.int64(vector), generate
+
+
+@intrinsic
+def first_bit(_typing: Any, vector: Any) -> Any:
+    """16 times the first lane that has a bit set, plus the place of its lowest."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], _ALL_BITS)
+        return builder.trunc(builder.cttz(bits, cgutils.false_bit), _WORD)
+
+    return types.int64(vector), generate
+
+
 def _on_integers(name: str) -> Any:
     """Make a lane-by-lane function of two integer vectors from an LLVM intrinsic."""
 
@@ -173,19 +207,27 @@ def _on_integers(name: str) -> Any:
     return operation
 
 
-def _on_floats(symbol: Any, instruction: str) -> None:
-    """Let an operator work on two float vectors."""
+def _operator(symbol: Any, dtype: Any, instruction: str, **options: Any) -> None:
+    """Let an operator work on vectors of one type."""
+    lanes = _Lanes(dtype)
+    operands = [lanes] if symbol is operator.invert else [lanes, lanes]
 
     @type_callable(symbol)
     def result_type(_context: Any) -> Any:
-        return lambda left, right: left if left == right == _Lanes(types.float32) else None
+        return lambda left, right=lanes: lanes if left == right == lanes else None
 
-    @lower_builtin(symbol, _Lanes, _Lanes)
+    @lower_builtin(symbol, *operands)
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments, flags=("contract",))
+        return getattr(builder, instruction)(*arguments, **options)
 
 
 larger = _on_integers("smax")
 saturating_sum = _on_integers("sadd.sat")
-_on_floats(operator.add, "fadd")
-_on_floats(operator.mul, "fmul")
+_operator(operator.add, types.float32, "fadd", flags=("contract",))
+_operator(operator.mul, types.float32, "fmul", flags=("contract",))
+_operator(operator.and_, types.uint16, "and_")
+_operator(operator.or_, types.uint16, "or_")
+_operator(operator.xor, types.uint16, "xor")
+_operator(operator.invert, types.uint16, "not_")
+_operator(operator.lshift, types.uint16, "shl")
+_operator(operator.rshift, types.uint16, "lshr")

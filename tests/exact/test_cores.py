@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from foldminer.search.budget import Budget
-from foldminer.search.exact import ledger, stock
-from foldminer.search.exact.cores import Drawing
-from foldminer.search.exact.fitting import Strays, start_fitting
-from foldminer.search.exact.plans import whole_plan
-from foldminer.search.exact.sieve import sift, start_sieve
-from foldminer.search.exact.square import _thread
+from foldminer.search.exact.cores import ledger, stock
+from foldminer.search.exact.cores.drawing import Drawing
+from foldminer.search.exact.cores.fitting import Strays, start_fitting
+from foldminer.search.exact.cores.plans import whole_plan
+from foldminer.search.exact.cores.search import _thread
+from foldminer.search.exact.cores.sieve import sift, start_sieve
 
 AMPLE = ledger.GUARDS + ledger.GUARDS // 4
 NO_NOOKS_YET = AMPLE - ledger.OVERDRAFT // 4 * ledger.NOOKS

@@ -13,7 +13,8 @@ from foldminer.lattice import LATTICES, Conformation
 from foldminer.search import exact
 from foldminer.search.bounds import fewest_runs, lower_bound
 from foldminer.search.budget import Budget, Stopped
-from foldminer.search.exact import branching, prove, square
+from foldminer.search.exact import branching, prove
+from foldminer.search.exact.cores import search as cores
 from foldminer.search.exact.race import first_result
 from tests.exact.brute import (
     AWKWARD,
@@ -57,14 +58,14 @@ def test_cores_agree_with_branch_and_bound(monkeypatch):
     random = Random(2)
     chains = [random_chain(random, random.randint(14, 22), "square", "hp") for _ in range(150)]
     by_cores = [proven_energy(chain) for chain in chains]
-    monkeypatch.setattr(exact, "_core_search", lambda *_: None)
+    monkeypatch.setattr(exact, "_hp_searches", lambda *_: [])
     assert by_cores == [proven_energy(chain) for chain in chains]
 
 
 def test_sharing_out_the_work_loses_nothing(monkeypatch):
-    monkeypatch.setattr(square, "_LARGE_LOG_WORK", -99)
+    monkeypatch.setattr(cores, "_LARGE_LOG_WORK", -99)
     for name, value in {"_HEAD": 3, "_SAMPLE_ONE_IN": 1, "_CHEAP_SAMPLE": 0}.items():
-        monkeypatch.setattr(square, name, value)
+        monkeypatch.setattr(cores, name, value)
     monkeypatch.setattr(branching, "_STRIPED_FROM", 0)
     random = Random(6)
     for lattice, model in [("square", "hp")] * 100 + [("square", "hpnx"), ("cubic", "hp")] * 10:
@@ -84,7 +85,7 @@ def test_the_best_fold_with_separate_clusters():
             continue
         inner = {tuple(pair for pair in contacts if members >= set(pair)) for contacts in sets}
         energy = -max(len(pairs) for pairs in inner if not joined(members, [*pairs, *bonds]))
-        search = square.CoreSearch(chain, sum(1 << index for index in members), 1, Budget())
+        search = cores.CoreSearch(chain, sum(1 << index for index in members), 1, Budget())
         assert first_result(search.stray_tasks(energy - 1), Budget(), 1) is None
         found = first_result(search.stray_tasks(energy), Budget(), 1)
         assert avoids_itself(found)

@@ -12,9 +12,10 @@ from foldminer.lattice import Chain, Conformation
 from foldminer.search.bounds import lower_bound
 from foldminer.search.budget import Budget
 from foldminer.search.exact.branching import ChainSearch
+from foldminer.search.exact.cores.search import CoreSearch
+from foldminer.search.exact.faces.search import FaceSearch, Overflow
 from foldminer.search.exact.groups import MAX_LENGTH
 from foldminer.search.exact.race import OutOfBudget, first_result
-from foldminer.search.exact.square import CoreSearch
 
 _RUNGS = 6
 """Branch and bound closes the gap in this many steps, so that it has a bound to show if stopped."""
@@ -23,6 +24,8 @@ _OPTIMISM = 10
 _WORK_PER_SECOND = 3e7
 _AMPLE_SECONDS = 2
 """This much time is spent even where a proof is out of reach, for the sake of the bound."""
+
+_HpSearch = CoreSearch | FaceSearch
 
 
 class Proof(NamedTuple):
@@ -41,19 +44,23 @@ def prove(chain: Chain, best: Conformation, budget: Budget, threads: int = 1) ->
         return Proof(best, bound)
     threads = threads if budget.work == inf else 1
     stride = -((bound - energy) // _RUNGS)
-    cores, branching = _core_search(chain, budget), None
-    if not _worth_trying(_expected_log_work(chain, cores, energy), budget):
+    searches, branching = _hp_searches(chain, budget), None
+    if not _worth_trying(_expected_log_work(chain, searches, energy), budget):
         return Proof(best, bound)
 
     with suppress(OutOfBudget):
         while bound < energy:
-            if cores and cores.covers(bound):
-                target, tasks = bound + cores.gain - 1, cores.tasks(bound)
+            if search := _quickest(searches, bound):
+                target = bound + search.gain - 1
+                found = first_result(search.tasks(bound), budget, threads)
+                if isinstance(found, Overflow):
+                    searches.remove(search)
+                    continue
             else:
                 branching = branching or ChainSearch(chain, budget)
                 target = min(bound + stride, energy) - 1
-                tasks = branching.tasks(target)
-            if found := first_result(tasks, budget, threads):
+                found = first_result(branching.tasks(target), budget, threads)
+            if found:
                 best, energy = found, found.energy_units(chain)
             else:
                 bound = target + 1
@@ -74,8 +81,8 @@ def _worth_trying(expected_log_work: float, budget: Budget) -> bool:
     return allowance > 0 and expected_log_work <= log(_OPTIMISM * allowance)
 
 
-def _core_search(chain: Chain, budget: Budget) -> CoreSearch | None:
-    """The search by cores, if the chain is on the square lattice and in effect an HP pattern."""
+def _hp_searches(chain: Chain, budget: Budget) -> list[_HpSearch]:
+    """The searches for a chain that is on the square lattice and in effect an HP pattern."""
     present = np.flatnonzero(np.bincount(chain.classes))
     matrix = chain.model.matrix[np.ix_(present, present)]
     is_h, gain = matrix.any(axis=0), -int(matrix.min())
@@ -84,14 +91,19 @@ def _core_search(chain: Chain, budget: Budget) -> CoreSearch | None:
         or gain <= 0
         or (matrix != -gain * np.outer(is_h, is_h)).any()
     ):
-        return None
+        return []
     members = set(present[is_h].tolist())
     group = sum(1 << index for index, kind in enumerate(chain.classes.tolist()) if kind in members)
-    return CoreSearch(chain, group, gain, budget)
+    return [CoreSearch(chain, group, gain, budget), FaceSearch(chain, group, gain, budget)]
 
 
-def _expected_log_work(chain: Chain, cores: CoreSearch | None, energy: int) -> float:
-    """The logarithm of what an easy proof of this size takes."""
-    if cores:
-        return cores.expected_log_work(energy - cores.gain)
+def _quickest(searches: list[_HpSearch], energy: int) -> _HpSearch | None:
+    able = [search for search in searches if search.covers(energy)]
+    return min(able, key=lambda search: search.expected_log_work(energy), default=None)
+
+
+def _expected_log_work(chain: Chain, searches: list[_HpSearch], energy: int) -> float:
+    """The logarithm of the work that a proof of this size takes."""
+    if search := _quickest(searches, energy - 1):
+        return search.expected_log_work(energy - search.gain)
     return 0.55 * len(chain) * log(chain.lattice.coordination - 1)

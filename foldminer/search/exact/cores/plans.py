@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from foldminer.search.exact.cores.ledger import H_ROLE, P_ROLE, STRAY_ROLE
 from foldminer.search.exact.groups import stretches
-from foldminer.search.exact.ledger import H_ROLE, P_ROLE, STRAY_ROLE
 
 _MOVE_FIELDS = ("residue", "role", "anchor", "goal", "strays_left")
 _MOVE = np.dtype([(name, np.int64) for name in _MOVE_FIELDS])

@@ -11,8 +11,14 @@ import numpy as np
 
 from foldminer.bits import popcount, signed, unsigned
 from foldminer.jit import kernel, step
-from foldminer.search.exact.ledger import NOOKS, least_row_cost, row_cost, solvent
-from foldminer.search.exact.rows import HORIZON, MAX_WIDTH, fewest_runs_below, new_nooks, row_tables
+from foldminer.search.exact.cores.ledger import NOOKS, least_row_cost, row_cost, solvent
+from foldminer.search.exact.cores.rows import (
+    HORIZON,
+    MAX_WIDTH,
+    fewest_runs_below,
+    new_nooks,
+    row_tables,
+)
 
 TOP = 2
 """The index of the first row. Empty rows lie before it."""

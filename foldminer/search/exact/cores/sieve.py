@@ -12,16 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.bits import signed, unsigned
+from foldminer.bits import signed, touching, unsigned
 from foldminer.jit import kernel, step
-from foldminer.search.exact.cores import EVEN_BITS
-from foldminer.search.exact.ledger import (
+from foldminer.search.exact.cores.drawing import EVEN_BITS
+from foldminer.search.exact.cores.ledger import (
     IN_CORE,
     P_ROLE,
     PLACEMENT_COSTS,
     STRAY_ROLE,
     solvent,
-    touching,
 )
 
 _UNSEEN = STRAY_ROLE

@@ -11,7 +11,7 @@ two H of the core, and a *nook* is a site outside the core that touches it on tw
 
 import numpy as np
 
-from foldminer.bits import popcount
+from foldminer.bits import popcount, touching
 from foldminer.jit import step
 from foldminer.search.exact.groups import PARITIES, face_counts, runs_plus_contacts
 
@@ -77,15 +77,6 @@ def wasted_sides(group: int, runs: int, length: int) -> tuple[int, int]:
 @step
 def solvent(ledger: int) -> bool:
     return ledger & GUARDS == GUARDS
-
-
-@step
-def touching(above: int, below: int, left: int, right: int) -> tuple[int, int, int, int]:
-    """The bits that are set in at least one of the words, in two, in three and in all."""
-    one = above | below | left | right
-    two = (above & below) | (left & right) | ((above | below) & (left | right))
-    three = (above & below & (left | right)) | (left & right & (above | below))
-    return one, two, three, above & below & left & right
 
 
 @step

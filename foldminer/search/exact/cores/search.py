@@ -16,8 +16,8 @@ from foldminer.jit import kernel
 from foldminer.lattice import Chain, Conformation
 from foldminer.search.bounds import ceil_sqrt
 from foldminer.search.budget import Budget
-from foldminer.search.exact.cores import Drawing
-from foldminer.search.exact.fitting import (
+from foldminer.search.exact.cores.drawing import Drawing
+from foldminer.search.exact.cores.fitting import (
     STRIDE,
     Fitting,
     Strays,
@@ -25,6 +25,11 @@ from foldminer.search.exact.fitting import (
     start_fitting,
     take_core,
 )
+from foldminer.search.exact.cores.ledger import open_ledgers, wasted_sides
+from foldminer.search.exact.cores.plans import core_plan, whole_plan
+from foldminer.search.exact.cores.rows import MAX_WIDTH
+from foldminer.search.exact.cores.sieve import sift, start_sieve
+from foldminer.search.exact.cores.stock import Batch, Stock, gather
 from foldminer.search.exact.groups import (
     backwards,
     fewest_runs,
@@ -32,12 +37,7 @@ from foldminer.search.exact.groups import (
     stray_choices,
     stretches,
 )
-from foldminer.search.exact.ledger import open_ledgers, wasted_sides
-from foldminer.search.exact.plans import core_plan, whole_plan
 from foldminer.search.exact.race import Task, slice_size
-from foldminer.search.exact.rows import MAX_WIDTH
-from foldminer.search.exact.sieve import sift, start_sieve
-from foldminer.search.exact.stock import Batch, Stock, gather
 
 _DIRECTIONS = {1: 0, STRIDE: 1, -1: 2, -STRIDE: 3}
 _SPLITS_A_TASK = 32
@@ -71,14 +71,20 @@ class CoreSearch:
         return self._runs(energy) // 2 <= MAX_WIDTH
 
     def expected_log_work(self, energy: int) -> float:
-        """Work grows sixfold with each run, unless the H leave few runs to spare."""
-        return min(1.8 * (self._runs(energy) - 5.5), 2.3 * (self._spare_runs(energy) + 3.5))
+        """Fitted to random chains. Runs cost most beyond the fewest that the H could have."""
+        runs = self._runs(energy)
+        spare = runs - ceil_sqrt(4 * self._group.bit_count())
+        waste = min(wasted_sides(self._group, runs, self._length))
+        return (
+            1
+            + 0.1 * (self._length - self._group.bit_count())
+            + 0.41 * runs
+            + 1.24 * spare
+            + 0.66 * waste
+        )
 
     def _runs(self, energy: int) -> int:
         return runs_plus_contacts(self._group) + energy // self.gain
-
-    def _spare_runs(self, energy: int) -> int:
-        return self._runs(energy) - ceil_sqrt(4 * self._group.bit_count())
 
     def tasks(self, energy: int) -> Iterator[Task[Conformation]]:
         """Between them they find a fold if one has `energy`, given that none has less."""

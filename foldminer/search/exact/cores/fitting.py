@@ -10,7 +10,7 @@ import numpy as np
 
 from foldminer.bits import lowest_bit, popcount, signed, unsigned
 from foldminer.jit import step
-from foldminer.search.exact.ledger import (
+from foldminer.search.exact.cores.ledger import (
     IN_CORE,
     P_ROLE,
     PLACEMENT_COSTS,

@@ -6,7 +6,7 @@ from threading import Lock
 import numpy as np
 
 from foldminer.search.budget import Budget
-from foldminer.search.exact.cores import SHAPE, Drawing, draw_cores, start_cores
+from foldminer.search.exact.cores.drawing import SHAPE, Drawing, draw_cores, start_cores
 from foldminer.search.exact.race import slice_size
 
 _MOST_KEPT = 1 << 21
