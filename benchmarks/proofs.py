@@ -4,6 +4,7 @@ import argparse
 import multiprocessing
 import random
 import time
+from itertools import product
 
 import foldminer
 from foldminer.bench.instances import published
@@ -45,9 +46,15 @@ def attempt(name: str, pattern: str, seconds: float, lattice: str = "square") ->
     return energy == bound
 
 
-def ordinary_share(length: int, count: int, lattice: str) -> None:
-    folds = [foldminer.fold(half_h(length, seed), lattice=lattice) for seed in range(count)]
-    print(f"length {length}: ordinary fold proves {sum(fold.optimal for fold in folds)} of {count}")
+def warm_up(lattice: str) -> None:
+    """Compile or load every kernel. These seconds stand still while that happens."""
+    for length, seed in product((14, 30, 48), (-1, -2, -3)):
+        foldminer.fold(half_h(length, seed), lattice=lattice, exact=True, time=0.5)
+
+
+def ordinary_share(length: int, seeds: range, lattice: str) -> None:
+    proven = sum(foldminer.fold(half_h(length, seed), lattice=lattice).optimal for seed in seeds)
+    print(f"length {length}: ordinary fold proves {proven} of {len(seeds)}")
 
 
 def _prospr(pattern: str, results: multiprocessing.Queue) -> None:
@@ -78,23 +85,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chains", nargs="*", default=CLASSICS, help="benchmark names or lengths")
     parser.add_argument("--count", type=int, default=20, help="random chains of each length")
+    parser.add_argument("--seed", type=int, default=0, help="of the first random chain")
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--lattice", default="square", help="of the random chains")
     parser.add_argument("--prospr", action="store_true", help="race it on the random chains")
     parser.add_argument("--ordinary", action="store_true", help="fold them without --exact")
     arguments = parser.parse_args()
-    for length in (14, 30, 48):
-        attempt("warm-up", half_h(length, -1), 0.5, arguments.lattice)
+    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    warm_up(arguments.lattice)
     for name in arguments.chains:
         if not name.isdecimal():
             instance = published()[name]
             attempt(name, instance.sequence, arguments.seconds, instance.lattice)
             continue
         if arguments.ordinary:
-            ordinary_share(int(name), arguments.count, arguments.lattice)
+            ordinary_share(int(name), seeds, arguments.lattice)
             continue
         proven = 0
-        for seed in range(arguments.count):
+        for seed in seeds:
             pattern = half_h(int(name), seed)
             proven += attempt(pattern, pattern, arguments.seconds, arguments.lattice)
             if arguments.prospr:

@@ -102,9 +102,8 @@ def copy_record(_typing: Any, source: Any, _target: Any) -> Any:
     """`target[...] = source`, which numba itself does partly byte by byte."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        cgutils.raw_memcpy(
-            builder, arguments[1], arguments[0], context.get_constant(int64, 1), source.size
-        )
+        one = context.get_constant(int64, 1)
+        cgutils.raw_memcpy(builder, arguments[1], arguments[0], one, source.size)
 
     return void(source, source), generate
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from foldminer.search.budget import Budget
-from foldminer.search.exact.cores import ledger, stock
-from foldminer.search.exact.cores.drawing import Drawing
+from foldminer.search.exact.cores import ledger
+from foldminer.search.exact.cores.drawing import Drawing, drawn_batches
 from foldminer.search.exact.cores.fitting import Strays, start_fitting
 from foldminer.search.exact.cores.plans import whole_plan
 from foldminer.search.exact.cores.search import _thread
@@ -41,9 +41,8 @@ def polyominoes(area):
     return {canonical([*shape, site]) for shape in polyominoes(area - 1) for site in around(shape)}
 
 
-def shapes_of(drawing, source=None):
-    batches = (source or stock.Stock(Budget())).batches(drawing)
-    return np.concatenate([shapes for shapes, _ in batches])
+def shapes_of(drawing):
+    return np.concatenate([shapes for shapes, _ in drawn_batches(drawing, Budget())])
 
 
 def sites_of(shape):
@@ -93,14 +92,3 @@ def test_the_sieve_rejects_no_core_that_can_be_threaded():
             outcomes[_thread(shape, fitting, 10**9)[0], len(sift(sieve, shape))] += 1
     assert outcomes[True, 0] == 0
     assert min(outcomes[True, 1], outcomes[False, 0]) > 100
-
-
-def test_a_full_stock_gives_the_same_cores(monkeypatch):
-    monkeypatch.setattr(stock, "_MOST_KEPT", 1000)
-    source = stock.Stock(Budget())
-    drawings = [
-        Drawing(9, runs, (AMPLE, AMPLE, 0, 0), k, 5) for runs in (8, 9, 10) for k in range(5)
-    ]
-    for drawing in drawings + drawings[::-1]:
-        assert np.array_equal(shapes_of(drawing, source), shapes_of(drawing))
-    assert 0 < sum(map(len, source._kept.values())) <= 1000

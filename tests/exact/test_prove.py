@@ -15,6 +15,7 @@ from foldminer.search.bounds import fewest_runs, lower_bound
 from foldminer.search.budget import Budget, Stopped
 from foldminer.search.exact import branching, prove
 from foldminer.search.exact.cores import search as cores
+from foldminer.search.exact.faces import search as faces
 from foldminer.search.exact.race import first_result
 from tests.exact.brute import (
     AWKWARD,
@@ -29,6 +30,12 @@ from tests.exact.brute import (
 LONGEST = {"square": 11, "triangular": 8, "cubic": 8, "fcc": 6}
 MODELS = ["hp", "hpc", "hpnx", "hhpnx", "mj1996", AWKWARD]
 HARD = "PHHHPPPHHHHPPHPHHPPPHPHHPPPPHHPPPPPHPHPHPHHHHPHH"
+
+
+@pytest.fixture(params=["cores", "faces"])
+def only_one_search(request, monkeypatch):
+    both, index = exact._hp_searches, ["cores", "faces"].index(request.param)
+    monkeypatch.setattr(exact, "_hp_searches", lambda *arguments: both(*arguments)[index:][:1])
 
 
 def proven_energy(chain, threads=1):
@@ -48,24 +55,24 @@ def test_bound_and_proof_agree_with_enumeration(lattice, model):
         assert lower_bound(chain) <= optimum(chain) == proven_energy(chain), chain.pattern
 
 
-def test_every_pattern_of_eleven():
+def test_every_pattern_of_eleven(only_one_search):
     for letters in product("HP", repeat=11):
         chain = chain_of("".join(letters))
         assert proven_energy(chain) == optimum(chain), chain.pattern
 
 
-def test_cores_agree_with_branch_and_bound(monkeypatch):
+def test_hp_searches_agree_with_branch_and_bound(only_one_search, monkeypatch):
     random = Random(2)
     chains = [random_chain(random, random.randint(14, 22), "square", "hp") for _ in range(150)]
-    by_cores = [proven_energy(chain) for chain in chains]
+    by_hp_search = [proven_energy(chain) for chain in chains]
     monkeypatch.setattr(exact, "_hp_searches", lambda *_: [])
-    assert by_cores == [proven_energy(chain) for chain in chains]
+    assert by_hp_search == [proven_energy(chain) for chain in chains]
 
 
-def test_sharing_out_the_work_loses_nothing(monkeypatch):
+def test_sharing_out_the_work_loses_nothing(only_one_search, monkeypatch):
+    monkeypatch.setattr(faces, "_LARGE_LOG_WORK", -99)
+    monkeypatch.setattr(faces, "_SHARES", 10)
     monkeypatch.setattr(cores, "_LARGE_LOG_WORK", -99)
-    for name, value in {"_HEAD": 3, "_SAMPLE_ONE_IN": 1, "_CHEAP_SAMPLE": 0}.items():
-        monkeypatch.setattr(cores, name, value)
     monkeypatch.setattr(branching, "_STRIPED_FROM", 0)
     random = Random(6)
     for lattice, model in [("square", "hp")] * 100 + [("square", "hpnx"), ("cubic", "hp")] * 10:
@@ -98,7 +105,7 @@ def joined(members, pairs):
     return nx.is_connected(graph)
 
 
-@pytest.mark.parametrize("name", ["2D20", "2D24", "2D25", "2D36", "2D48", "2D60", "2D64"])
+@pytest.mark.parametrize("name", ["2D20", "2D24", "2D25", "2D36", "2D48", "2D50", "2D60", "2D64"])
 def test_published_optima(name):
     assert proven_energy(chain_of(published()[name].sequence)) == published()[name].best_known
 

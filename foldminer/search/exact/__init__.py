@@ -21,6 +21,8 @@ _RUNGS = 6
 """Branch and bound closes the gap in this many steps, so that it has a bound to show if stopped."""
 _OPTIMISM = 10
 """A small budget is tried if the proof is expected to need at most this many times as much."""
+_SLIGHT = 10
+"""Up to this logarithm of work the first search is taken, so that the other need not compile."""
 _WORK_PER_SECOND = 3e7
 _AMPLE_SECONDS = 2
 """This much time is spent even where a proof is out of reach, for the sake of the bound."""
@@ -99,7 +101,7 @@ def _hp_searches(chain: Chain, budget: Budget) -> list[_HpSearch]:
 
 def _quickest(searches: list[_HpSearch], energy: int) -> _HpSearch | None:
     able = [search for search in searches if search.covers(energy)]
-    return min(able, key=lambda search: search.expected_log_work(energy), default=None)
+    return min(able, key=lambda one: max(one.expected_log_work(energy), _SLIGHT), default=None)
 
 
 def _expected_log_work(chain: Chain, searches: list[_HpSearch], energy: int) -> float:

@@ -5,12 +5,14 @@ even residues stand on the black sites of a chessboard in *phase* 0 and on the w
 The phases are drawn together, each with its own ledgers.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from foldminer.bits import popcount, signed, unsigned
 from foldminer.jit import kernel, step
+from foldminer.search.budget import Budget
 from foldminer.search.exact.cores.ledger import NOOKS, least_row_cost, row_cost, solvent
 from foldminer.search.exact.cores.rows import (
     HORIZON,
@@ -19,12 +21,14 @@ from foldminer.search.exact.cores.rows import (
     new_nooks,
     row_tables,
 )
+from foldminer.search.exact.race import slice_size
 
 TOP = 2
 """The index of the first row. Empty rows lie before it."""
 _SPLIT_ROW = TOP + 2
 EVEN_BITS = 0x5555
 _ROW_WORK = 4
+_FIRST_BATCH, _LARGEST_BATCH = 16, 4096
 
 _ROW_FIELDS = ("sites", "choice", "area", "runs", "columns", "symmetric", "tilt", "nooks")
 _JOIN_FIELDS = ("joined", "reached")
@@ -71,7 +75,20 @@ class Cores(NamedTuple):
     cursor: np.ndarray
 
 
-def start_cores(drawing: Drawing) -> Cores:
+Batch = tuple[np.ndarray, int]
+"""Cores, and the work that it took to draw them."""
+
+
+def drawn_batches(drawing: Drawing, budget: Budget) -> Iterator[Batch]:
+    cores, size, is_over = _start_cores(drawing), _FIRST_BATCH, False
+    while not is_over:
+        batch = np.zeros(size, SHAPE)
+        count, work, is_over = _draw_cores(cores, batch, slice_size(budget))
+        yield batch[:count], work
+        size = min(4 * size, _LARGEST_BATCH)
+
+
+def _start_cores(drawing: Drawing) -> Cores:
     area, runs, (even, odd, lone_even, lone_odd), stripe, stripes = drawing
     rows = np.zeros(TOP + runs + 2, _ROW)
     nooks = lone_even + lone_odd
@@ -83,7 +100,7 @@ def start_cores(drawing: Drawing) -> Cores:
 
 
 @kernel
-def draw_cores(cores: Cores, batch: np.ndarray, allowance: int) -> tuple[int, int, bool]:
+def _draw_cores(cores: Cores, batch: np.ndarray, allowance: int) -> tuple[int, int, bool]:
     """Go on drawing, into a zeroed batch. Returns the count, the work, and whether that was all."""
     cursor, rows, count, work = cores.cursor[0], cores.rows, 0, 0
     while work < allowance and cursor.width > 0 and count + 2 <= len(batch):

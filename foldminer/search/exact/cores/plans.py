@@ -17,7 +17,6 @@ _MOVE = np.dtype([(name, np.int64) for name in _MOVE_FIELDS])
 """Place `residue` within chain reach of `anchor`, and of `goal` unless that is -1. `strays_left`
 counts the strays still to place after this move, and is -1 before the first."""
 
-NO_MOVES = np.zeros(0, _MOVE)
 _LONGEST_WALKED_LOOP, _LONGEST_TYING_LOOP = 4, 2
 _LOOP_TIGHTNESS = (0, 6, 3, 2, 1)
 """How well a loop of each length prunes."""
@@ -29,20 +28,20 @@ def core_plan(core: int, length: int) -> np.ndarray:
     return np.array(planner.moves, _MOVE)
 
 
-def whole_plan(core: int, strays: int, length: int, start: int | None = None) -> np.ndarray:
-    """Moves that place every residue, from the stretch of the core numbered `start`."""
-    planner = _Planner(core, strays, length, start)
+def whole_plan(core: int, strays: int, length: int) -> np.ndarray:
+    """Moves that place every residue."""
+    planner = _Planner(core, strays, length)
     planner.place_loops()
     return np.array(planner.moves, _MOVE)
 
 
 class _Planner:
-    def __init__(self, core: int, strays: int, length: int, start: int | None = None) -> None:
+    def __init__(self, core: int, strays: int, length: int) -> None:
         self._core, self._strays, self._length = core, strays, length
         self._placed = 0
         self.moves: list[tuple[int, ...]] = []
         spans = _spans(core)
-        first, last = spans.pop(_tightest(spans) if start is None else start)
+        first, last = spans.pop(_tightest(spans))
         self._add(first, -1, -1)
         self._walk(first, last, -1)
         self._spread(spans + _spans(strays))

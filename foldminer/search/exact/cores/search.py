@@ -6,7 +6,6 @@ asks how few runs the strays could have if they were the only H. Few splits surv
 """
 
 from collections.abc import Generator, Iterable, Iterator
-from itertools import chain as concatenated
 from itertools import islice
 from math import inf
 
@@ -16,7 +15,7 @@ from foldminer.jit import kernel
 from foldminer.lattice import Chain, Conformation
 from foldminer.search.bounds import ceil_sqrt
 from foldminer.search.budget import Budget
-from foldminer.search.exact.cores.drawing import Drawing
+from foldminer.search.exact.cores.drawing import Batch, Drawing, drawn_batches
 from foldminer.search.exact.cores.fitting import (
     STRIDE,
     Fitting,
@@ -29,13 +28,11 @@ from foldminer.search.exact.cores.ledger import open_ledgers, wasted_sides
 from foldminer.search.exact.cores.plans import core_plan, whole_plan
 from foldminer.search.exact.cores.rows import MAX_WIDTH
 from foldminer.search.exact.cores.sieve import sift, start_sieve
-from foldminer.search.exact.cores.stock import Batch, Stock, gather
 from foldminer.search.exact.groups import (
     backwards,
     fewest_runs,
     runs_plus_contacts,
     stray_choices,
-    stretches,
 )
 from foldminer.search.exact.race import Task, slice_size
 
@@ -44,10 +41,6 @@ _SPLITS_A_TASK = 32
 _STRIPES = 16
 _LARGE_LOG_WORK = 15
 """From here on, threads share the cores."""
-_HEAD, _SAMPLE_ONE_IN = 4096, 24
-"""Plans are tried on a sample of the first cores."""
-_CHEAP_SAMPLE = 4000
-"""A plan that takes less work than this on the sample is not worth bettering."""
 
 # What the steps outside the two searches cost, in units of work.
 _SIEVE_WORK, _PAINT_WORK, _SPLIT_WORK, _START_WORK, _PLAN_WORK = 4, 8, 100, 1000, 100
@@ -61,7 +54,6 @@ class CoreSearch:
         self._lattice, self._length = chain.lattice, len(chain)
         self._group = group
         self._budget = budget
-        self._stock = Stock(budget)
         self._drawable: dict[Drawing, bool] = {}
         self._threadable: dict[tuple[int, int], bool] = {}
         self._packable: dict[tuple[int, int], bool] = {}
@@ -71,17 +63,13 @@ class CoreSearch:
         return self._runs(energy) // 2 <= MAX_WIDTH
 
     def expected_log_work(self, energy: int) -> float:
-        """Fitted to random chains. Runs cost most beyond the fewest that the H could have."""
-        runs = self._runs(energy)
-        spare = runs - ceil_sqrt(4 * self._group.bit_count())
-        waste = min(wasted_sides(self._group, runs, self._length))
-        return (
-            1
-            + 0.1 * (self._length - self._group.bit_count())
-            + 0.41 * runs
-            + 1.24 * spare
-            + 0.66 * waste
-        )
+        """Fitted to random and repetitive chains. A PHP allows more shapes, and an HPH fewer."""
+        group, runs = self._group, self._runs(energy)
+        spare = runs - ceil_sqrt(4 * group.bit_count())
+        waste = min(wasted_sides(group, runs, self._length))
+        lone_h = (group & ~(group << 1 | group >> 1)).bit_count()
+        lone_p = (~group & group << 1 & group >> 1).bit_count()
+        return 0.72 * runs + 1.04 * spare + 0.63 * waste + 0.34 * (lone_h - lone_p)
 
     def _runs(self, energy: int) -> int:
         return runs_plus_contacts(self._group) + energy // self.gain
@@ -157,7 +145,7 @@ class CoreSearch:
         drawing = self._drawing(core, runs)
         if drawing not in self._drawable:
             yield _START_WORK
-            for shapes, work in self._stock.batches(drawing, keep=False):
+            for shapes, work in drawn_batches(drawing, self._budget):
                 yield work
                 if len(shapes):
                     break
@@ -188,31 +176,10 @@ class CoreSearch:
         limits = (yield from self._limits(strays, stray_runs)) if strays else Strays()
         plan = whole_plan(core, strays, self._length)
         batches = self._sifted(self._drawing(core, runs, stripe, stripes), plan)
-        head = yield from gather(batches, _HEAD)
-        if len(sample := head[_SAMPLE_ONE_IN // 2 : _HEAD : _SAMPLE_ONE_IN].copy()):
-            plan = yield from self._best_plan(core, plan, limits, sample)
-        sites = yield from self._run(core, plan, limits, concatenated([(head, 0)], batches))
-        return self._conformation(sites)
-
-    def _best_plan(
-        self, core: int, usual: np.ndarray, limits: Strays, sample: np.ndarray
-    ) -> Generator[int, None, np.ndarray]:
-        """Any plan finds a threading if there is one, but the work differs many times over."""
-        starts = range(len(stretches(core)))
-        others = (whole_plan(core, self._group ^ core, self._length, start) for start in starts)
-        best, least = usual, inf
-        for plan in concatenated([usual], others):
-            fitting = start_fitting(plan, self._length, core.bit_count(), limits)
-            _, _, work = _thread(sample, fitting, int(min(least, slice_size(self._budget))))
-            yield work + _START_WORK + _PLAN_WORK * len(plan)
-            if work < least:
-                best, least = plan, work
-            if least < _CHEAP_SAMPLE:
-                break
-        return best
+        return self._conformation((yield from self._run(core, plan, limits, batches)))
 
     def _sifted(self, drawing: Drawing, plan: np.ndarray) -> Iterator[Batch]:
-        batches = self._stock.batches(drawing, keep=drawing.stripes == 1)
+        batches = drawn_batches(drawing, self._budget)
         if self._budget.work < inf:  # too little to repay compiling the sieve
             return batches
         sieve = start_sieve(plan, self._length)

@@ -51,9 +51,8 @@ class Aim(NamedTuple):
 
 def aim_for(group: int, length: int, contacts: int) -> Aim:
     residues, (even, odd) = (1 << length) - 1, face_counts(group, length)
-    return Aim(
-        residues, group, (group ^ group >> 1) & residues >> 1, (even - contacts, odd - contacts)
-    )
+    mixed = (group ^ group >> 1) & residues >> 1
+    return Aim(residues, group, mixed, (even - contacts, odd - contacts))
 
 
 def lines_of(partial: np.void) -> np.ndarray:
@@ -77,9 +76,8 @@ def recentre(partial: np.void, wanted: np.ndarray) -> bool:
 @step
 def mixed_bonds(aim: Aim, residue: int, partners: int) -> int:
     """How many bonds join a residue to those of `partners` that are of the other kind."""
-    return ((aim.mixed & partners >> 1) >> residue & 1) + (
-        (aim.mixed & partners) << 1 >> residue & 1
-    )
+    to_next, to_last = aim.mixed & partners >> 1, (aim.mixed & partners) << 1
+    return (to_next >> residue & 1) + (to_last >> residue & 1)
 
 
 @step
@@ -130,16 +128,12 @@ def settle(aim: Aim, partial: np.record, parity: int) -> Vector:
     """
     other, h = 1 - parity, get(partial.h, parity)
     owes, owes_two = get(partial.owes, parity), get(partial.owes_two, parity)
-    closed = get(partial.closed, other)
-    one, two, three, four = crowding(closed, other)
-    exposed = (
-        count_bits(h & one) + count_bits(h & two) + count_bits(h & three) + count_bits(h & four)
-    )
+    closed, exposed = get(partial.closed, other), 0
+    for sites in crowding(closed, other):
+        exposed += count_bits(h & sites)
+    placed, own = partial.placed, aim.h & EVENS << parity
+    bonds = popcount(aim.mixed & placed & placed >> 1 & (own | own >> 1))
     one, two, _, _ = crowding(closed & ~get(partial.p, other), other)
-    own = partial.placed & aim.h & EVENS << parity
-    bonds = popcount(aim.mixed & own & partial.placed >> 1) + popcount(
-        aim.mixed & own >> 1 & partial.placed
-    )
     hoped = count_bits(owes & one) + count_bits(owes_two & two)
     partial.spare[unsigned(parity)] = aim.waste[parity] - exposed + bonds + hoped
     return h & ~(owes & ~one | owes_two & ~two)

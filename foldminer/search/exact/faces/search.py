@@ -44,11 +44,10 @@ class FaceSearch:
         return _SHORTEST <= self._length <= LONGEST
 
     def expected_log_work(self, energy: int) -> float:
-        """Fitted to random chains. Waste costs most on the side that has less of it."""
+        """Fitted to random and repetitive chains. Waste costs most on the side that has less."""
         less, more = sorted(self._aim(energy).waste)
-        return (
-            1.3 + 0.13 * self._length + 0.19 * self._group.bit_count() + 1.43 * less + 0.37 * more
-        )
+        size = 0.14 * self._length + 0.18 * self._group.bit_count()
+        return 1.4 + size + 1.42 * less + 0.36 * more
 
     def tasks(self, energy: int) -> Iterator[Task[Conformation | Overflow]]:
         """Between them they find a fold with `energy` or less, if there is one."""
