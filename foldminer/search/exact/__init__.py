@@ -96,7 +96,10 @@ def _hp_searches(chain: Chain, budget: Budget) -> list[_HpSearch]:
         return []
     members = set(present[is_h].tolist())
     group = sum(1 << index for index, kind in enumerate(chain.classes.tolist()) if kind in members)
-    return [CoreSearch(chain, group, gain, budget), FaceSearch(chain, group, gain, budget)]
+    cores = CoreSearch(chain, group, gain, budget)
+    if budget.work < inf:  # too little to repay compiling a second search
+        return [cores]
+    return [cores, FaceSearch(chain, group, gain, budget)]
 
 
 def _quickest(searches: list[_HpSearch], energy: int) -> _HpSearch | None:
