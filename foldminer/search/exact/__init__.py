@@ -21,7 +21,7 @@ _RUNGS = 6
 """Branch and bound closes the gap in this many steps, so that it has a bound to show if stopped."""
 _OPTIMISM = 10
 """A small budget is tried if the proof is expected to need at most this many times as much."""
-_SLIGHT = 10
+_SLIGHT = 12
 """Up to this logarithm of work the first search is taken, so that the other need not compile."""
 _WORK_PER_SECOND = 3e7
 _AMPLE_SECONDS = 2
@@ -96,10 +96,7 @@ def _hp_searches(chain: Chain, budget: Budget) -> list[_HpSearch]:
         return []
     members = set(present[is_h].tolist())
     group = sum(1 << index for index, kind in enumerate(chain.classes.tolist()) if kind in members)
-    cores = CoreSearch(chain, group, gain, budget)
-    if budget.work < inf:  # too little to repay compiling a second search
-        return [cores]
-    return [cores, FaceSearch(chain, group, gain, budget)]
+    return [CoreSearch(chain, group, gain, budget), FaceSearch(chain, group, gain, budget)]
 
 
 def _quickest(searches: list[_HpSearch], energy: int) -> _HpSearch | None:
