@@ -63,13 +63,15 @@ class CoreSearch:
         return self._runs(energy) // 2 <= MAX_WIDTH
 
     def expected_log_work(self, energy: int) -> float:
-        """Fitted to random and repetitive chains. A PHP allows more shapes, and an HPH fewer."""
+        """Fitted to random and repetitive chains. PHP allow more shapes; HPH and HPPH fewer."""
         group, runs = self._group, self._runs(energy)
         spare = runs - ceil_sqrt(4 * group.bit_count())
         waste = min(wasted_sides(group, runs, self._length))
         lone_h = (group & ~(group << 1 | group >> 1)).bit_count()
         lone_p = (~group & group << 1 & group >> 1).bit_count()
-        return 0.72 * runs + 1.04 * spare + 0.63 * waste + 0.34 * (lone_h - lone_p)
+        paired_p = (group & ~(group >> 1 | group >> 2) & group >> 3).bit_count()
+        motifs = 0.34 * lone_h - 0.42 * lone_p - 0.13 * paired_p
+        return 0.82 * runs + spare + 0.59 * waste + motifs - 0.6
 
     def _runs(self, energy: int) -> int:
         return runs_plus_contacts(self._group) + energy // self.gain
