@@ -4,12 +4,13 @@ from os import PathLike
 from typing import Any
 
 from foldminer.errors import InputError
+from foldminer.reading.lines import reading_as
 from foldminer.results.fold import Fold
 from foldminer.scoring.entries import Entry, entry_of, read_entries
 from foldminer.scoring.referee import Referee
 
 
-def score(sequence: Any, fold: Any = None, **settings: Any) -> Any:
+def score(sequence: Any, fold: Any = None, *, encoding: str | None = None, **settings: Any) -> Any:
     """The validity, energy and criteria of a fold of `sequence`.
 
     `fold` is absolute or relative moves, prospr's move list, or coordinates, and gives a `Score`.
@@ -27,7 +28,9 @@ def score(sequence: Any, fold: Any = None, **settings: Any) -> Any:
             raise InputError("score takes a sequence and a fold, or else a Fold or a file's path")
     own = {} if sequence is None else {"sequence": sequence, "pattern": "", "alphabet": "auto"}
     if _is_path(fold):
-        scores = referee.score_each([entry._replace(**own) for entry in read_entries(fold)])
+        with reading_as(encoding=encoding):
+            entries = read_entries(fold)
+        scores = referee.score_each([entry._replace(**own) for entry in entries])
         return scores[0] if len(scores) == 1 else scores
     entry = entry_of(fold.as_dict()) if isinstance(fold, Fold) else Entry(fold)
     return referee.score(entry._replace(**own))

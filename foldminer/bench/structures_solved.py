@@ -18,8 +18,9 @@ from scipy.spatial import KDTree
 
 from foldminer.errors import InputError
 from foldminer.lattice.energy import RARE_AS_STANDARD
+from foldminer.reading.lines import plain_name, read_lines, source_name
 from foldminer.sequences import Record
-from foldminer.text import note, printable, read_text, source_name
+from foldminer.text import note, printable
 
 CONTACT_ANGSTROMS = 8.0
 LONG_RANGE = 7
@@ -47,7 +48,7 @@ def read_structures(folder: Path) -> list[Solved]:
     paths = [
         path
         for path in sorted(folder.rglob("[!.]*") if folder.is_dir() else [folder])
-        if path.name.lower().removesuffix(".gz").endswith(_SUFFIXES) and path.is_file()
+        if plain_name(path).suffix.lower() in _SUFFIXES and path.is_file()
     ]
     structures = [solved for path in paths if (solved := read_structure(path))]
     if not structures:
@@ -73,7 +74,7 @@ def read_structure(path: Path) -> Solved | None:
 
 
 def _chains(path: Path) -> list[Any]:
-    text = read_text(path)
+    text = "\n".join(read_lines(path))
     parser = MMCIFParser if "\n_atom_site." in text else PDBParser
     try:
         return list(next(iter(parser(QUIET=True).get_structure("", io.StringIO(text))), ()))

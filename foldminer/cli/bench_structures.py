@@ -79,6 +79,7 @@ def _line(row: "Row", output_format: str) -> str:
     default="markdown",
     show_default=True,
 )
+@options.text_input
 @options.threads
 @options.quiet
 def command(

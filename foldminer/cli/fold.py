@@ -105,12 +105,14 @@ def command(
 
     with exit_on_interrupt("Interrupted. The same command resumes.\n" if folder else ""):
         from foldminer.cli.fold_run import Run
-        from foldminer.cli.sources import read_sources
+        from foldminer.cli.sources import sequence_files
         from foldminer.options import FoldOptions
+        from foldminer.sequences import read_input
 
         options = FoldOptions(**settings)
-        with read_sources(
-            files, inline, alphabet=alphabet, model=options.energy_model, skip_invalid=skip_invalid
+        paths = sequence_files(files, inline)
+        with read_input(
+            paths, inline, alphabet=alphabet, model=options.energy_model, skip_invalid=skip_invalid
         ) as records:
             to_read = output_format is None and sys.stdout.isatty()
             view = "table" if to_read else output_format or "tsv"

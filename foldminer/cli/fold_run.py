@@ -10,12 +10,12 @@ from pathlib import Path
 
 from foldminer.cli.fold_table import FoldTable
 from foldminer.cli.progress import progress_bar
-from foldminer.cli.sources import Sources
 from foldminer.cli.streams import emit
 from foldminer.options import FoldOptions
 from foldminer.output.listing import header, listing
 from foldminer.results.fold import Fold
 from foldminer.runner import fold_batches
+from foldminer.sequences import Input
 from foldminer.text import note, printable
 
 _ROWS_OF_A_FOLDER = 20
@@ -23,7 +23,7 @@ _ROWS_OF_A_FOLDER = 20
 
 @dataclass(frozen=True)
 class Run:
-    records: Sources
+    records: Input
     options: FoldOptions
     threads: int
     scheduler: str | None
@@ -55,7 +55,7 @@ class Run:
 
         _check_model_files(self.options)
         total = len(self.records)
-        wanted = Manifest.new(self.options, self.records.digest, total)
+        wanted = Manifest.new(self.options, self.records.digest.hexdigest(), total)
         with claim(folder, wanted, overwrite=overwrite) as ledger:
             if ledger.done:
                 note(f"{folder} already holds {ledger.done:,} of the {total:,} records")

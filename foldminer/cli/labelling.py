@@ -39,10 +39,11 @@ class Labelling:
 
     def run(self, label: str, work: Callable[[list[Any]], list[Any]], view: "View") -> None:
         from foldminer.api.labelling import in_batches, require_protein
-        from foldminer.cli.sources import read_sources
+        from foldminer.cli.sources import sequence_files
+        from foldminer.sequences import read_input
 
         how: dict[str, Any] = {"alphabet": self.alphabet, "skip_invalid": self.skip_invalid}
-        with read_sources(self.files, self.inline, **how) as records:
+        with read_input(sequence_files(self.files, self.inline), self.inline, **how) as records:
             for record in records:
                 require_protein(record)
             emit(view.header)

@@ -95,8 +95,9 @@ def _survey(
     if table and style == "jsonl":
         raise OptionError("--table chooses the rows of a TSV; JSON Lines holds it all")
     from foldminer.api.landscapes import plot_landscape, survey_records
-    from foldminer.cli.sources import read_sources
+    from foldminer.cli.sources import sequence_files
     from foldminer.results.landscape import checked_temperatures
+    from foldminer.sequences import read_input
     from foldminer.thermo.settings import LandscapeOptions
 
     grid = checked_temperatures(temperatures) if temperatures else None
@@ -106,7 +107,7 @@ def _survey(
         settings["ground_states"] = min(settings["ground_states"], 1)
     chosen = LandscapeOptions(temperature=next(iter(temperatures), None), **settings)
     how = {"alphabet": alphabet, "skip_invalid": skip_invalid, "model": chosen.energy_model}
-    with read_sources(files, inline, **how) as records:
+    with read_input(sequence_files(files, inline), inline, **how) as records:
         if plot:
             _check_plot(plot, overwrite, len(records))
         with _percent_bar(len(records), quiet) as progress:

@@ -29,6 +29,13 @@ def _silence_notes(_ctx: click.Context, _option: click.Parameter, quiet: bool) -
     return quiet
 
 
+def _read_as(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        from foldminer.reading.lines import reading_as
+
+        ctx.with_resource(reading_as(**{str(option.name): value}))
+
+
 files = click.argument("files", nargs=-1, type=click.Path(allow_dash=True))
 inline = click.option(
     "-s",
@@ -48,7 +55,23 @@ alphabet = click.option(
 skip_invalid = click.option(
     "--skip-invalid", is_flag=True, help="List bad records and go on without them."
 )
-sequence_input = together(files, inline, alphabet, skip_invalid)
+text_input = together(
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        callback=_read_as,
+        expose_value=False,
+        help="Of text files that are neither Unicode nor Windows-1252, such as gbk.",
+    ),
+    click.option(
+        "--sheet",
+        metavar="NAME",
+        callback=_read_as,
+        expose_value=False,
+        help="The sheet to read, where a workbook has several tables.",
+    ),
+)
+sequence_input = together(files, inline, alphabet, skip_invalid, text_input)
 
 lattice = click.option(
     "--lattice",

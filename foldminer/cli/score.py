@@ -47,7 +47,7 @@ _FILE_FORMS = ("pdb", "cif", "svg")
 @click.option("--lattice", metavar="NAME", help="[default: the file's, else square or cubic]")
 @click.option("--model", metavar="NAME|FILE", help="[default: the file's, else hp]")
 @options.together(options.hydrophobic, options.alphabet, options.families, options.residue_model)
-@options.output_format
+@options.together(options.text_input, options.output_format)
 def command(
     files: tuple[str, ...],
     sequence: str | None,

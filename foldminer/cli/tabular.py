@@ -38,6 +38,19 @@ table = options.together(
     _columns("--ignore", "Leave these out."),
     _columns("--categorical", "Read these as categories, even if they hold numbers."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if unclear."),
+    click.option(
+        "--missing",
+        metavar="WORDS",
+        callback=lambda _context, _option, words: None if words is None else words.split(","),
+        help="What marks a missing cell, such as NA,-999; '' for only empty ones.",
+    ),
+    click.option(
+        "--header",
+        type=click.IntRange(min=0),
+        metavar="LINE",
+        help="The header's line, if unclear; 0 if there is none.",
+    ),
+    options.text_input,
 )
 recipe = options.together(
     click.option(

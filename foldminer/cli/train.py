@@ -11,6 +11,7 @@ from foldminer.cli.progress import progress_bar
 from foldminer.cli.writing import check_free
 
 _output = options.together(
+    options.text_input,
     click.option(
         "-o",
         "--output",

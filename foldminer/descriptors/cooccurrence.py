@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from foldminer.errors import InputError
+from foldminer.reading.lines import Source, read_lines, source_name
 from foldminer.results.fold import Fold
-from foldminer.text import Source, note, read_lines, source_name
+from foldminer.text import note
 
 MAX_PAIRS = 20_000_000
 
@@ -62,7 +63,7 @@ def read_folds(path: Source) -> list[Fold]:
     """The folds in a JSON Lines file from `foldminer fold`."""
     folds = []
     for number, line in enumerate(read_lines(path), 1):
-        if line.isspace():
+        if not line.strip():
             continue
         try:
             fold = Fold.from_dict(json.loads(line))

@@ -41,7 +41,7 @@ def align_members(name: str, sequences: list[str]) -> DigitalMSA:
     except ImportError:
         raise InputError(
             f"the members of {name} are not aligned, and Kalign is not installed (it has no "
-            "package for Windows); give an alignment from MAFFT, MUSCLE or Clustal"
+            "package for Windows or ARM Linux); give an alignment from MAFFT, MUSCLE or Clustal"
         ) from None
     rows = kalign.align(members, seq_type="protein", n_threads=1)
     if _identity(rows) < _LEAST_IDENTITY:
@@ -49,9 +49,12 @@ def align_members(name: str, sequences: list[str]) -> DigitalMSA:
     return as_alignment(name, rows)
 
 
-def build_profile(alignment: DigitalMSA) -> HMM:
+def build_profile(alignment: DigitalMSA, *, keeps_columns: bool = False) -> HMM:
+    """The columns are those that the alignment marks, or else those that most members fill."""
     # HMMER's E-values are not used, so their simulation is cut short.
-    builder = Builder(AMINO, ere=BITS_PER_COLUMN, EmN=20, EvN=20, EfN=30, EmL=25, EvL=25, EfL=25)
+    brief = {"EmN": 20, "EvN": 20, "EfN": 30, "EmL": 25, "EvL": 25, "EfL": 25}
+    settings: Any = {"architecture": "hand" if keeps_columns else "fast", **brief}
+    builder = Builder(AMINO, ere=BITS_PER_COLUMN, **settings)
     return builder.build_msa(alignment, Background(AMINO))[0]
 
 

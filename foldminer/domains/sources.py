@@ -1,34 +1,40 @@
 """The files that a family library is made from: FASTA, alignments and HMMER profiles."""
 
-import gzip
 import io
 import re
-import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pyhmmer.easel import DigitalMSA, MSAFile
 from pyhmmer.plan7 import HMM, HMMFile
 
-from foldminer.domains.building import AMINO, align_members, as_alignment, build_profile
+from foldminer.domains.building import AMINO, align_members, build_profile
 from foldminer.errors import InputError
+from foldminer.lattice.energy import RARE_AS_STANDARD
+from foldminer.reading.lines import open_bytes, plain_name, read_lines, source_name
 from foldminer.sequences import as_records, fasta, read_fasta
-from foldminer.text import printable, read_blocks, read_lines, read_text, source_name
+from foldminer.text import printable
 
 _ALIGNMENT_FORMATS = {"# STOCKHOLM": "stockholm", "CLUSTAL": "clustallike", "MUSCLE": "clustallike"}
-_ALIGNED_ROW = re.compile(r"[A-Za-z.~-]+")
-_AS_DASHES = str.maketrans(".~", "--")
-_PRESSED = (".h3f", ".h3i", ".h3m", ".h3p", ".ssi")
+_ROW = re.compile(r"[A-Za-z.~-]+")
+_HMMER = re.compile(rb"HMMER|.\xed\xed\xe8", re.DOTALL)
+"""How a text file and a binary one begin."""
+_ANNOTATIONS = ("ss_", "sa_")
+"""HH-suite's rows of secondary structure and accessibility."""
+_INDEXES = (".h3f", ".h3i", ".h3p", ".ssi")
 
 
 def family_files(paths: Iterable[str | Path]) -> list[Path]:
-    """The files given, with each folder replaced by the files in it."""
+    """The files given, with each folder replaced by the files in it, less hmmpress's copies."""
     files = []
     for path in map(Path, paths):
-        inside = sorted(path.iterdir()) if path.is_dir() else []
-        inside = [file for file in inside if file.is_file() and not file.name.startswith(".")]
-        files += [file for file in inside if file.suffix not in _PRESSED] or [path]
+        inside = [file for file in sorted(path.glob("[!.]*")) if file.is_file()]
+        copies = {file.with_name(file.name + ".h3m") for file in inside}
+        files += [one for one in inside if one.suffix not in _INDEXES and one not in copies] or [
+            path
+        ]
     return files
 
 
@@ -48,37 +54,30 @@ def read_families(files: Iterable[Path]) -> Iterator[HMM]:
 
 
 def read_hmmer(path: Path) -> Iterator[HMM]:
-    """The profiles of a HMMER 3 file, which may be gzipped."""
-    with path.open("rb") as raw:
-        file: Any = gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
-        try:
-            with HMMFile(path if file is raw else file, db=False) as profiles:
-                yield from profiles
-            if not _is_whole(file):
-                raise ValueError("it is cut off")
-        except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(
-                f"{source_name(path)} is not a family library: neither a file from "
-                f"`foldminer train families` nor a whole HMMER 3 file ({printable(str(error), 80)})"
-            ) from error
-
-
-def _is_whole(file: Any) -> bool:
-    """pyhmmer takes the end of a broken download for the end of the library."""
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    if not file.read(5).startswith(b"HMMER"):
-        return True  # the binary format has no end mark
-    file.seek(max(0, size - 100))
-    return file.read().rstrip().endswith(b"//")
+    """The profiles of a HMMER 3 file, text or binary."""
+    try:
+        with open_bytes(path) as stream:  # pyhmmer takes a broken download for a short library
+            is_text = stream.peek(5).startswith(b"HMMER")
+            tail = b"".join(deque(iter(partial(stream.read, 1 << 20), b""), 2))
+        if is_text and not tail.rstrip().endswith(b"//"):
+            raise ValueError("it is cut off")
+        with open_bytes(path) as stream, HMMFile(stream) as profiles:
+            yield from profiles
+    except ValueError as error:
+        raise InputError(
+            f"{source_name(path)} is not a family library: neither a file from `foldminer train "
+            f"families` nor a whole HMMER 3 file ({printable(str(error.__cause__ or error), 80)})"
+        ) from error
 
 
 def _profiles(path: Path) -> Iterator[HMM]:
-    top = next(read_blocks(path)).lstrip()
-    if top.startswith("HMMER"):
+    with open_bytes(path) as stream:
+        is_hmmer = _HMMER.match(stream.read(5))
+    if is_hmmer:
         yield from read_hmmer(path)
         return
-    name = re.sub(r"\s+", "_", printable(Path(path.name.removesuffix(".gz")).stem))
+    top = next(filter(str.strip, read_lines(path)), "")
+    name = re.sub(r"\s+", "_", printable(plain_name(path).stem))
     formats = [format for mark, format in _ALIGNMENT_FORMATS.items() if top.startswith(mark)]
     try:
         if not formats:
@@ -98,7 +97,7 @@ def _alignments(path: Path, format: str) -> Iterator[DigitalMSA]:
     lines: list[str] = []
     for line in read_lines(path):
         if lines or line.strip():
-            lines.append(line)
+            lines.append(line + "\n")
         if line.startswith("//"):
             yield _parse("".join(lines), format)
             lines = []
@@ -111,27 +110,28 @@ def _parse(text: str, format: str) -> DigitalMSA:
         alignment = file.read()
     if alignment is None:
         raise ValueError("there is no alignment in it")
-    _check_members(alignment.names, alignment.alignment)
+    members = (re.sub(r"[^A-Za-z]", "", row).upper() for row in alignment.alignment)
+    try:  # to refuse what a FASTA file would be refused for, such as DNA
+        as_records({name: one for name, one in zip(alignment.names, members, strict=True) if one})
+    except InputError as error:
+        raise ValueError(str(error)) from error
     return alignment.digitize(AMINO)
 
 
-def _check_members(names: Iterable[str], rows: Iterable[str]) -> None:
-    """Refuse what a FASTA file would be refused for, such as DNA."""
-    members = {name: re.sub(r"[^A-Za-z]", "", row) for name, row in zip(names, rows, strict=True)}
-    try:
-        as_records({name: member.upper() for name, member in members.items() if member})
-    except InputError as error:
-        raise ValueError(str(error)) from error
-
-
 def _from_fasta(path: Path, name: str) -> HMM:
-    """Rows of one length with gaps in them are an alignment; anything else is aligned here."""
-    entries = list(fasta.entries([read_text(path)], source_name(path), set()))
-    rows = ["".join(str(body).split()).translate(_AS_DASHES).upper() for _, _, body in entries]
-    is_regular = len(set(map(len, rows))) == 1 and all(map(_ALIGNED_ROW.fullmatch, rows))
-    if is_regular and any("-" in row for row in rows):
-        _check_members((header or name for _, header, _ in entries), rows)
-        return build_profile(as_alignment(name, rows))
+    """An alignment is kept as it is: rows of one length, or in A3M as long but for lower case."""
+    entries = fasta.entries(read_lines(path), source_name(path))
+    rows = [one.letters for one in entries if one.line and not one.header.startswith(_ANNOTATIONS)]
+    is_a3m = plain_name(path).suffix.lower() in (".a3m", ".a2m")
+    if (is_a3m or any("-" in row or "." in row for row in rows)) and all(map(_ROW.fullmatch, rows)):
+        is_a3m |= len(set(map(len, rows))) > 1
+        if not is_a3m:
+            rows = [row.upper().replace(".", "-") for row in rows]
+        text = "".join(f">{at}\n{row.replace('~', '-')}\n" for at, row in enumerate(rows, 1))
+        if len({len(re.sub("[a-z.]", "", row)) for row in rows}) == 1:
+            alignment = _parse(text.translate(RARE_AS_STANDARD), "a2m")
+            alignment.name = name
+            return build_profile(alignment, keeps_columns=is_a3m)
     records = read_fasta(path)
     if not records or records[0].is_pattern:
         raise ValueError("there are no proteins in it")

@@ -6,14 +6,11 @@ import numpy as np
 
 from foldminer.errors import InputError
 from foldminer.hmm.states import BURIALS, STRUCTURES
+from foldminer.reading.lines import Source, read_lines, source_name
+from foldminer.reading.table import read_table
 from foldminer.sequences import Record
-from foldminer.text import Source, original_text, printable, read_rows, source_name
 
-_HEADINGS = {
-    "sequence": ("sequence", "seq"),
-    "ss3": ("ss3", "structure", "ss", "ss8", "dssp"),
-    "burial": ("burial",),
-}
+_HEADINGS = (("sequence", "seq"), ("ss3", "structure", "ss", "ss8", "dssp"), ("burial",))
 _DSSP_AS_THREE = str.maketrans("GIBTSPL-~. ", "HHECCCCCCCC")
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -31,23 +28,15 @@ class LabelledChain(NamedTuple):
 
 def read_chains(path: Source) -> list[LabelledChain]:
     """Read a table with the columns sequence, ss3 (or DSSP's eight states) and burial."""
-    table, name = read_rows(path), source_name(path)
-    header = [heading.lower() for heading in table.header]
-    positions = []
-    for column, headings in _HEADINGS.items():
-        found = [header.index(heading) for heading in headings if heading in header]
-        if not found:
-            raise InputError(
-                f"{name}: there is no column {column}; labelled chains need the columns "
-                f"{', '.join(_HEADINGS)}, and the header is {printable(', '.join(header), 80)}"
-            )
-        positions.append(found[0])
-    if not table.rows:
-        raise InputError(f"{name}: there are no chains below the header")
-    return [
-        _chain(f"{name}, line {line}", *(original_text(cells[at]).upper() for at in positions))
-        for line, cells in table.rows
+    table = read_table(read_lines(path), source_name(path))
+    columns = [table.require(*headings) for headings in _HEADINGS]
+    chains = [
+        _chain(f"{table.name}, line {line}", *(cells[column].upper() for column in columns))
+        for line, cells in table.records()
     ]
+    if not chains:
+        raise InputError(f"{table.name}: there are no chains below the header")
+    return chains
 
 
 def _chain(place: str, sequence: str, structure: str, burial: str) -> LabelledChain:

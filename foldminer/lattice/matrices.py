@@ -1,15 +1,16 @@
 """Files of contact energies: a full matrix, either triangle of one, or a list of pairs."""
 
-import csv
 import re
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import islice
-from math import gcd, lcm
-from typing import NamedTuple
+from itertools import islice, takewhile
+from math import gcd, isfinite, lcm
 
 from foldminer.errors import InputError
-from foldminer.text import Source, printable, read_lines, source_name
+from foldminer.reading.lines import Source, read_lines, source_name
+from foldminer.reading.numbers import MISSING, fitting_marks, parse_number
+from foldminer.reading.rows import cells_of, split_rows
+from foldminer.text import printable
 
 Energies = Mapping[str, float]
 """Contact energies by pair of letters, such as {"HH": -1}."""
@@ -18,132 +19,108 @@ MAX_UNITS = 2**24
 """Energies are added as whole multiples of their common unit, which must stay below this."""
 
 _MAX_LINES = 10_000
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-_PLAIN = str.maketrans({"\u2212": "-", "\u2013": "-", "\xa0": " "})
 _AAINDEX_HEADER = re.compile(r"M rows = (\w+), cols = \1")
+_COMMENT = re.compile(r'^\s*"?(#|//|```).*|#\s[^"]*$')
 
 
-class _Line(NamedTuple):
-    number: int
-    words: list[str]
-    values: list[float]
-
-
-_Entry = tuple[int, str, str, float]
-"""A line's number, two letters, and their energy."""
+_Line = tuple[int, str, list[str]]
+"""A line's number, the letters that its first cells name, and its other cells."""
 
 
 def read_matrix(path: Source) -> Energies:
     """The energy of each pair that a file gives, under both orders of its letters."""
-    name = source_name(path)
-    texts = list(islice(read_lines(path), _MAX_LINES + 1))
-    if len(texts) > _MAX_LINES:
-        raise InputError(f"{name}: over {_MAX_LINES:,} lines is too long for an energy matrix")
+    name, texts = source_name(path), list(islice(read_lines(path), _MAX_LINES + 1))
+    entries = [at for at, text in enumerate(texts) if _AAINDEX_HEADER.match(text)]
+    if len(texts) > _MAX_LINES or len(entries) > 1:
+        raise InputError(f"{name}: this is more than one energy matrix; give one a file of its own")
+    for at in entries:  # AAindex describes the matrix first
+        texts[: at + 1] = [""] * at + [" ".join(texts[at].split()[-1])]
+    lines = [_line(*row) for row in split_rows((_COMMENT.sub("", one) for one in texts), name)[1]]
     try:
-        energies = _symmetric(list(_entries(texts)))
+        energies = _symmetric(list(_entries(lines)))
         _check_digits(energies)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     return energies
 
 
-def _entries(texts: list[str]) -> Iterator[_Entry]:
-    header: list[str] = []
-    rows: list[_Line] = []
-    for number, text in enumerate(texts, 1):
-        if listed := _AAINDEX_HEADER.match(text):
-            header, rows = list(listed[1]), []
-            continue
-        cells = _cells(text)
-        words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
-        values = [_value(cell) for cell in cells[len(words) :] if _NUMBER.fullmatch(cell)]
-        if values and len(words) + len(values) == len(cells) and _letters(words) is not None:
-            rows.append(_Line(number, _letters(words) or [], values))
-        elif _is_damaged_row(cells, follows_rows=bool(rows)):
-            raise InputError(f"line {number}: {printable(words[-1], 30)!r} is not a number")
-        elif cells and not rows and not any(map(_NUMBER.fullmatch, cells)):
-            header = _letters(cells, split=False) or _letters(cells[1:], split=False) or header
-    if not rows:
-        raise InputError("no row of energies found; a row is a letter followed by numbers")
-    if all(len(row.words) == 2 and len(row.values) == 1 for row in rows):
-        return ((row.number, row.words[0], row.words[1], row.values[0]) for row in rows)
-    return _grid(header, rows)
+def _line(number: int, row: str) -> _Line:
+    cells = [word for cell in cells_of(row.strip()) for word in cell.split() or [""]]
+    labels = list(takewhile(bool, map(_letters, cells)))
+    return number, "".join(labels), cells[len(labels) :]
 
 
-def _is_damaged_row(cells: list[str], follows_rows: bool) -> bool:
-    """A row with a bad number must not pass for a title, or its pair would score 0."""
-    odd = [cell for cell in cells[1:] if not _letters([cell])]
-    if not cells or not _letters(cells[:1]) or not odd:
-        return False
-    return follows_rows or all(re.search(r"(?i)\d|#|^(n/?an?|-?inf\w*)$", cell) for cell in odd)
-
-
-def _cells(text: str) -> list[str]:
-    """A line's filled cells. A comma is a decimal mark where something else parts the cells."""
-    text = re.sub(r"^\s*#.*|#\s.*", "", text).translate(_PLAIN).strip()
-    is_csv = "," in text and not re.search(r"[\t;|]|[^,\s] +[^,\s]", text)
-    cells = next(csv.reader([text])) if is_csv else re.split(r"[\s;|]+", text)
-    return [bare for cell in cells if (bare := cell.strip(" \"',"))]
-
-
-def _value(cell: str) -> float:
-    """Twelve digits drop the noise of binary fractions, as in 0.30000000000000004."""
-    return float(f"{float(cell.replace(',', '.')):.12g}")
-
-
-def _letters(words: list[str], split: bool = True) -> list[str] | None:
-    """The letters that labels stand for (Ala is A, and HP or H-P is H and P), or None."""
-    if split and len(words) == 1 and re.fullmatch(r"[A-Za-z]-?[A-Za-z]", words[0]):
-        return [words[0][0], words[0][-1]]
-    if any(len(word) == 3 for word in words):
+def _letters(label: str) -> str:
+    """Ala is A, and HP or H-P is H and P."""
+    if re.fullmatch("[A-Za-z]{3}", label):
         from Bio.Data.IUPACData import protein_letters_3to1
 
-        words = [protein_letters_3to1.get(word.title(), word) for word in words]
-    return words if all(re.fullmatch("[A-Za-z]", word) for word in words) else None
+        return protein_letters_3to1.get(label.title(), "")
+    return label.replace("-", "") if re.fullmatch("[A-Za-z](-?[A-Za-z])?", label) else ""
 
 
-def _grid(header: list[str], rows: list[_Line]) -> Iterator[_Entry]:
-    labels = ["".join(row.words) for row in rows]
-    if len(header) == len(rows) + 1 and header[1:] == labels:
-        header = labels  # the corner cell held a letter
-    if not any(labels):
-        labels = header
-    columns = header or labels
-    if not columns or any(len(label) != 1 for label in labels):
-        raise InputError("name each row, or each column, with one letter")
-    if len(labels) != len(rows) or sorted(map(str.upper, labels)) != sorted(
-        map(str.upper, columns)
-    ):
-        raise InputError(
-            f"the columns are {' '.join(columns)}, but there are {len(rows)} rows "
-            + " ".join("".join(row.words) for row in rows)
-        )
-    if len(set(labels)) < len(labels):
-        raise InputError(f"the letter {max(labels, key=labels.count)} names two rows")
-    is_lower, is_upper = len(rows[0].values) == 1, len(rows[-1].values) == 1
-    if (is_lower or is_upper) and "".join(labels).upper() != "".join(columns).upper():
-        raise InputError("a triangular matrix needs its rows in the order of its columns")
-    for index, (label, row) in enumerate(zip(labels, rows, strict=True)):
+def _entries(lines: list[_Line]) -> Iterator[tuple[int, str, str]]:
+    """Each energy's line, pair of letters and cell. A row with a bad number is no title."""
+    top = next(
+        (at for at, (_, letters, cells) in enumerate(lines) if _is_row(letters, cells)), None
+    )
+    if top is None:
+        raise InputError("no row of energies found; a row is a letter followed by numbers")
+    rows = lines[top:]
+    if len(rows[0][1]) == 2:
+        known = set("".join(letters for _, letters, _ in rows))
+        above = [line for line in lines[:top] if len(line[1]) == 2 and set(line[1]) <= known]
+        return ((number, pair, " ".join(cells)) for number, pair, cells in above + rows)
+    labels = "".join(letters for _, letters, _ in rows)
+    _, header, words = lines[top - 1] if top else (0, "", [])
+    if words and all(map(_letters, words[1:])):  # a word in the corner, or LatPack's alphabet
+        header = "".join(map(_letters, words[1:])) or ("" if labels else words[0])
+    return _grid(
+        header[-len(rows) :] if header and labels else header or labels, labels or header, rows
+    )
+
+
+def _is_row(letters: str, cells: list[str]) -> bool:
+    if letters and cells:
+        return cells[0] in MISSING or bool(re.search(r"\d|#|inf", cells[0]))
+    return bool(cells) and all(fitting_marks(cell) for cell in cells if cell)
+
+
+def _grid(columns: str, labels: str, rows: list[_Line]) -> Iterator[tuple[int, str, str]]:
+    """Only the cells left of an upper triangle may be blank, so that no cell can shift."""
+    if not columns.isalpha() or len(set(columns)) < len(columns):
+        raise InputError("name each row, or each column, with a letter of its own")
+    if len(rows) != len(labels) or sorted(labels.upper()) != sorted(columns.upper()):
+        raise InputError(f"the columns are {columns}, but there are {len(rows)} rows {labels}")
+    is_lower, is_upper = len(rows[0][2]) == 1, not any(rows[-1][2][:-1])
+    for index, (label, (number, _, cells)) in enumerate(zip(labels, rows, strict=True)):
         partners = columns[: index + 1] if is_lower else columns[index:] if is_upper else columns
-        if len(row.values) != len(partners):
-            raise InputError(
-                f"line {row.number}: row {label} has {len(row.values)} energies, "
-                f"and needs {len(partners)}"
-            )
-        for partner, value in zip(partners, row.values, strict=True):
-            yield row.number, label, partner, value
+        cells = cells[index:] if is_upper and not any(cells[:index]) else cells
+        if len(cells) != len(partners) or (
+            is_lower != is_upper and labels.upper() != columns.upper()
+        ):
+            raise InputError(f"line {number}: row {label} needs energies for {' '.join(partners)}")
+        yield from (
+            (number, label + other, cell) for other, cell in zip(partners, cells, strict=True)
+        )
 
 
-def _symmetric(entries: list[_Entry]) -> Energies:
+def _symmetric(entries: list[tuple[int, str, str]]) -> Energies:
     """Letter case counts only where it tells two of the rows apart."""
-    firsts = {first for _, first, _, _ in entries}
+    firsts = {pair[:1] for _, pair, _ in entries}
     case_counts = len(firsts) > len({letter.upper() for letter in firsts})
+    mark = next((one[0] for *_, cell in entries if len(one := fitting_marks(cell)) == 1), None)
     energies: dict[str, float] = {}
-    for line, first, second, value in entries:
-        pair = first + second if case_counts else (first + second).upper()
+    for line, pair, cell in entries:
+        pair, value = pair if case_counts else pair.upper(), parse_number(cell, mark or ".")
+        if value is None or not isfinite(value) or len(pair) != 2 or ("," in cell and not mark):
+            raise InputError(
+                f"line {line}: {printable(cell, 30)!r} for the pair {pair} is not a number like -1.5"
+            )
+        value = float(f"{value:.12g}")  # without the noise of 0.30000000000000004
         if energies.setdefault(pair, value) != value:
             raise InputError(
-                f"line {line}: {first}-{second} is {value:g} here but {energies[pair]:g} above; "
+                f"line {line}: {pair} is {value:g} here but {energies[pair]:g} above; "
                 "a matrix must be symmetric, or have one triangle left empty"
             )
         energies[pair[::-1]] = value

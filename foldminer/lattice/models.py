@@ -7,7 +7,7 @@ from pathlib import Path
 from foldminer.errors import OptionError
 from foldminer.lattice.energy import AMINO_ACIDS, EnergyModel
 from foldminer.lattice.matrices import Energies, read_matrix
-from foldminer.text import Source
+from foldminer.reading.lines import Source
 
 HYDROPHOBIC = "ACFILMVWY"
 MODEL_NAMES = ("hp", "hpc", "hpnx", "hhpnx", "mj1985", "mj1996")

@@ -4,6 +4,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_feature_names_in, check_array, check_X_y, validate_data
 
@@ -61,6 +62,12 @@ def is_categorical(X: Any) -> np.ndarray:
     return np.array([dtype.kind in "OSU" for dtype in X.dtypes.tolist()], bool)
 
 
+def category_columns(X: pd.DataFrame, mask: np.ndarray) -> list[pd.Categorical]:
+    """The chosen columns as categories, by the quickest way that pandas has for thousands."""
+    arrays = (column.array for _, column in (X if mask.all() else X.loc[:, mask]).items())
+    return [one if isinstance(one, pd.Categorical) else pd.Categorical(one) for one in arrays]
+
+
 def read_numbers(estimator: Any, X: Any, *y: Any, reset: bool = True, **checks: Any) -> Any:
     """`validate_data`, to floats. It lets NaN pass if the estimator allows missing cells.
 
@@ -81,23 +88,32 @@ def read_mixed(estimator: Any, X: Any, *y: Any, reset: bool = True) -> Any:
 
     Fitting sets `estimator.categorical_`, a mask of the columns. Only a DataFrame can have any.
     """
-    is_frame = hasattr(X, "iloc") and X.ndim == 2
+    if not hasattr(X, "iloc") or X.ndim != 2:
+        data = read_numbers(estimator, X, *y, reset=reset)
+        if reset:
+            estimator.categorical_ = np.zeros(estimator.n_features_in_, bool)
+        return data
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
     if reset:
-        columns = np.flatnonzero(is_categorical(X)) if is_frame else ()
-        estimator._categories = {
-            column: X.iloc[:, column].astype("category").cat.categories for column in columns
-        }
-    if estimator._categories and is_frame:
-        validate_data(estimator, X, reset=reset, skip_check_array=True)
-        X = X.copy(deep=False)
-        for column, categories in estimator._categories.items():
-            codes = categories.get_indexer(X.iloc[:, column].astype(object))
-            X.isetitem(column, np.where(codes < 0, np.nan, codes))
-    data = read_numbers(estimator, X, *y, reset=reset)
-    if reset:
-        estimator.categorical_ = np.zeros(estimator.n_features_in_, bool)
-        estimator.categorical_[list(estimator._categories)] = True
-    return data
+        estimator.categorical_ = is_categorical(X)
+    mask = estimator.categorical_
+    if mask.any():
+        columns = category_columns(X, mask)
+        if reset:
+            estimator._kinds = [column.dtype for column in columns]
+        values = np.empty(X.shape)
+        values[:, ~mask] = X.loc[:, ~mask].to_numpy(float, na_value=np.nan)
+        codes = np.transpose(list(map(_codes, columns, estimator._kinds)))
+        values[:, mask] = np.where(codes < 0, np.nan, codes)
+        X = pd.DataFrame(values, columns=X.columns, copy=False)
+    return read_numbers(estimator, X, *y, reset=reset)
+
+
+def _codes(column: pd.Categorical, kind: pd.CategoricalDtype) -> np.ndarray:
+    """-1 for a missing cell, and for a category that fitting never met."""
+    return (
+        column.codes if column.dtype is kind else kind.categories.get_indexer(column.astype(object))
+    )
 
 
 def unit_range(X: np.ndarray, categorical: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardSca
 from sklearn.utils.validation import check_is_fitted
 
 from foldminer.errors import OptionError
-from foldminer.mining.base import AllowsMissing, is_categorical, read_mixed
+from foldminer.mining.base import AllowsMissing, category_columns, is_categorical, read_mixed
 
 
 class _DecimalScaler:
@@ -58,9 +58,11 @@ class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         if not (self._framed and isinstance(X, pd.DataFrame)):
             return values
         frame = pd.DataFrame(values, X.index, X.columns, copy=False)
-        for column in np.flatnonzero(self.categorical_):
-            frame.isetitem(column, X.iloc[:, column].array)
-        return frame
+        mask = self.categorical_
+        if not mask.any():
+            return frame
+        joined = pd.concat([frame.loc[:, ~mask], X.loc[:, mask]], axis=1)
+        return joined.iloc[:, np.argsort(np.argsort(mask, kind="stable"))]
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(values), self.means_, values) if self.impute else values
@@ -68,9 +70,14 @@ class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
 
 def indicators(frame: pd.DataFrame) -> pd.DataFrame:
     """Replace each categorical column by a 0/1 column for each category, named `column=value`."""
-    if not is_categorical(frame).any():
+    mask = is_categorical(frame)
+    if not mask.any():
         return frame
-    return pd.get_dummies(frame, prefix_sep="=", dtype=float)
+    names, blocks = list(frame.columns[~mask]), [frame.loc[:, ~mask].to_numpy(float)]
+    for name, values in zip(frame.columns[mask], category_columns(frame, mask), strict=True):
+        names += [f"{name}={category}" for category in values.categories.tolist()]
+        blocks.append(values.codes[:, None] == np.arange(len(values.categories)))
+    return pd.DataFrame(np.hstack(blocks), frame.index, names, copy=False)
 
 
 def outlying_rows(frame: pd.DataFrame, deviations: float) -> np.ndarray:

@@ -4,14 +4,14 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from foldminer.errors import InputError
 from foldminer.output.structure import BOND_ANGSTROMS, TAG
-from foldminer.text import Source, original_text, read_text, source_name, table_rows
+from foldminer.reading.lines import Source, plain_name, read_lines, source_name
+from foldminer.reading.table import Table, read_table
 
 # The names that a column of folds may have, with the form that each implies.
 _FOLD_FIELDS = {
@@ -37,19 +37,20 @@ class Entry(NamedTuple):
 
 
 def read_entries(path: Source) -> list[Entry]:
-    text, name = read_text(path), source_name(path)
+    lines, name = list(read_lines(path)), source_name(path)
+    text = "\n".join(lines)
     try:
         if re.search(r"^ATOM +\d", text, re.MULTILINE):
             return [_from_structure(text)]
-        if text.lstrip().startswith("{"):
+        if re.search(r'^\s*\{\s*"', text, re.MULTILINE):
             return [entry_of(record) for record in _json_lines(text)]
         if text.lstrip().startswith(">"):
             raise InputError("this is FASTA, which holds no folds; give it with --fasta")
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     if _HEADER.search(text, 0, 10_000):
-        return _from_table(text, name)
-    return _from_bare_lines(text, "stdin" if path == "-" else Path(path).stem)
+        return _from_table(read_table(lines, name))
+    return _from_bare_lines(text, plain_name(path).stem)
 
 
 def entry_of(record: Mapping[str, Any]) -> Entry:
@@ -86,22 +87,17 @@ def _json_lines(text: str) -> Iterator[dict[str, Any]]:
         yield {key.lower(): value for key, value in record.items()}
 
 
-def _from_table(text: str, name: str) -> list[Entry]:
-    rows = table_rows(io.StringIO(text), name)
-    header = [cell.lower() for cell in next(rows).cells]
-    records = [
-        {"name": f"line_{line}", **dict(zip(header, map(original_text, cells), strict=True))}
-        for line, cells in rows
+def _from_table(table: Table) -> list[Entry]:
+    header = [cell.lower() for cell in table.header]
+    if table.find(*_FOLD_FIELDS) is None and {"x", "y"} <= set(header):
+        axes = [header.index(axis) for axis in "xyz" if axis in header]
+        points = (" ".join(cells[axis] for axis in axes) for _, cells in table.records())
+        return [Entry("\n".join(points).replace(",", "."), "coordinates")]
+    table.require(*_FOLD_FIELDS)
+    return [
+        entry_of({"name": f"line_{line}", **dict(zip(header, cells, strict=True))})
+        for line, cells in table.records()
     ]
-    if not set(header) & set(_FOLD_FIELDS):
-        if not {"x", "y"} <= set(header):
-            raise InputError(f"{name}: no column is named {', '.join(_FOLD_FIELDS)}, or x and y")
-        axes = [axis for axis in "xyz" if axis in header]
-        points = "\n".join(
-            " ".join(row[axis].replace(",", ".") for axis in axes) for row in records
-        )
-        return [Entry(points, "coordinates")]
-    return [entry_of(record) for record in records]
 
 
 def _from_bare_lines(text: str, stem: str) -> list[Entry]:

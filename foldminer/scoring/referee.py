@@ -14,11 +14,12 @@ from foldminer.lattice import Chain, Conformation, EnergyModel, get_lattice
 from foldminer.lattice.models import MODEL_NAMES
 from foldminer.lattice.tracing import trace
 from foldminer.options import FoldOptions
+from foldminer.reading.lines import Source
 from foldminer.scoring.entries import Entry
 from foldminer.scoring.forms import Walks, read_walks
 from foldminer.scoring.results import Score, Scores, Subjects
 from foldminer.sequences import Record, as_records
-from foldminer.text import Source, note, printable
+from foldminer.text import note, printable
 
 _RESIDUES_A_CALL = 1 << 18
 _MOST_NOTES = 10

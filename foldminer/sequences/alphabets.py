@@ -5,11 +5,14 @@ from foldminer.lattice import EnergyModel
 from foldminer.lattice.energy import AMINO_ACIDS
 from foldminer.lattice.models import is_hp
 from foldminer.sequences.records import MAX_RESIDUES, BadSequence, Record, too_long
-from foldminer.text import note, printable
+from foldminer.text import printable
 
 ALPHABETS = ("auto", "protein", "pattern")
 _SHORTEST_DNA = 20
-_SHORTEST_LIKELY_PATTERN = 12
+_SURE_PATTERN = 10
+"""From this length on, no natural peptide is four fifths H and P."""
+_FROM_BINARY = str.maketrans("10", "HP")
+_OR_PROTEIN = "or pass --alphabet protein to read these letters as amino acids"
 
 
 class Alphabet:
@@ -27,13 +30,13 @@ class Alphabet:
                     "proteins need a matrix over all 20 amino acids, or over H and P"
                 )
             self.name = "pattern"
-        self.has_cased_letters = not model.letters.isupper()
-        self.pattern_letters = "HP" if len(model.letters) >= len(AMINO_ACIDS) else model.letters
+        is_per_acid = len(model.letters) >= len(AMINO_ACIDS)
+        self.pattern_letters = "HP" if is_per_acid else "".join(sorted({*model.letters.upper()}))
         """The letters that may mean a pattern when the user has not said."""
-        self._either_case = self.pattern_letters.upper() + self.pattern_letters.lower()
-        self._has_protein = False
-        self._has_sequence = False
-        self._likely_pattern: str | None = None
+        self._protein = ""
+        """Where the first letter stands that only a protein can have."""
+        self._count = self._like_patterns = 0
+        self._has_pattern = False
 
     def check(self, id: str, letters: str, name: str) -> None:
         """Raise `BadSequence` unless `letters` can be read under the alphabet `name`."""
@@ -41,36 +44,43 @@ class Alphabet:
             raise BadSequence("there is no sequence")
         if len(letters) > MAX_RESIDUES:
             raise too_long(f"{len(letters):,}")
-        if name == "pattern":
-            pattern = self._as_pattern(letters)
-            if rest := pattern.lstrip(self.model.letters):
-                raise BadSequence(
-                    f"residue {len(pattern) - len(rest) + 1} is {rest[0]}, but patterns of "
-                    f"{self.model.name} have only the letters {self.model.letters}"
-                )
-        elif name == "auto":
-            self._weigh(id, letters)
+        if name == "auto":
+            self._weigh(id, self._as_pattern(letters).upper(), is_binary=letters.isdigit())
+        elif name == "protein" and letters.isdigit():
+            raise BadSequence("1 and 0 are the H and P of a pattern, not amino acids")
+        elif name == "pattern" and (rest := self._as_pattern(letters).lstrip(self.model.letters)):
+            raise BadSequence(
+                f"{_first_of(rest, letters)}, but patterns of {self.model.name} have only the "
+                f"letters {self.model.letters}"
+            )
 
-    def _weigh(self, id: str, letters: str) -> None:
-        if letters.lstrip(self._either_case):
-            if "L" not in letters and _looks_like_dna(letters.upper()):
-                raise BadSequence(
-                    "this looks like DNA or RNA; translate it, or pass --alphabet protein to fold "
-                    "these letters as amino acids"
-                )
-            self._has_protein = True
-        elif len(letters) >= _SHORTEST_LIKELY_PATTERN and len(set(letters.upper())) > 1:
-            self._likely_pattern = self._likely_pattern or id
-        self._has_sequence = True
+    def _weigh(self, id: str, letters: str, is_binary: bool) -> None:
+        """A typo must not turn a pattern, and all others beside it, into proteins."""
+        if _looks_like_dna(letters):
+            raise BadSequence(f"this looks like DNA or RNA; translate it, {_OR_PROTEIN}")
+        rest, counts = (
+            letters.lstrip(self.pattern_letters),
+            list(map(letters.count, self.pattern_letters)),
+        )
+        is_like = sum(map(bool, counts)) > 1 and sum(counts) >= max(len(letters) * 4 // 5, 3)
+        is_sure = is_binary or (is_like and len(letters) >= _SURE_PATTERN)
+        if is_sure and rest:
+            typo = f"{_first_of(rest, letters)}, in what looks like a pattern"
+            raise BadSequence(f"{typo}; correct it, {_OR_PROTEIN}")
+        if rest and not self._protein:
+            self._protein = f"record {printable(id, 60)}: {_first_of(rest, letters)}"
+        self._count += 1
+        self._like_patterns += is_like
+        self._has_pattern |= is_sure
 
     def settle(self) -> None:
         """Call after the last `check`, before the first `record`."""
-        if self._has_protein and self._likely_pattern:
-            note(
-                f"record {printable(self._likely_pattern, 60)} looks like a pattern, but is read "
-                "as a protein like the rest of the input; give patterns a file of their own"
+        if self._protein and (self._has_pattern or 2 * self._like_patterns > self._count):
+            raise InputError(
+                f"{self._protein}, in an input that has patterns; correct it, give patterns a "
+                f"file of their own, {_OR_PROTEIN}"
             )
-        if self._has_sequence and not self._has_protein and not is_hp(self.model):
+        if self._count and not self._protein and not is_hp(self.model):
             raise InputError(
                 f"the input has only the letters {self.pattern_letters}, which is ambiguous under "
                 f"the model {self.model.name}; pass --alphabet pattern for the model's own "
@@ -78,14 +88,14 @@ class Alphabet:
             )
 
     def means_pattern(self, name: str) -> bool:
-        return name == "pattern" or (name == "auto" and not self._has_protein)
+        return name == "pattern" or (name == "auto" and not self._protein)
 
     def record(self, id: str, letters: str, description: str, name: str) -> Record:
         is_pattern = self.means_pattern(name)
         sequence = self._as_pattern(letters) if is_pattern else letters.upper()
-        if sequence == letters:
-            return Record(id, letters, description, is_pattern, name)
-        return Record(id, sequence, description, is_pattern, name, letters)
+        return Record(
+            id, sequence, description, is_pattern, name, "" if sequence == letters else letters
+        )
 
     def name_for(self, record: Record) -> str:
         """The alphabet under which to take a record that was read before, or made by hand."""
@@ -100,9 +110,15 @@ class Alphabet:
 
     def _as_pattern(self, letters: str) -> str:
         """Upper-case all letters but those to which the model gives a meaning in lower case."""
-        if not self.has_cased_letters:
+        if letters.isdigit():
+            return letters.translate(_FROM_BINARY)
+        if self.model.letters.isupper():
             return letters.upper()
         return "".join(each if each in self.model.letters else each.upper() for each in letters)
+
+
+def _first_of(rest: str, letters: str) -> str:
+    return f"residue {len(letters) - len(rest) + 1} is {rest[0]}"
 
 
 def _looks_like_dna(letters: str) -> bool:

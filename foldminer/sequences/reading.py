@@ -1,64 +1,66 @@
-"""Records from files, strings and Biopython objects, all checked before any is used."""
+"""Records from files, strings, tables and Biopython objects, all checked before any is used."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from foldminer.errors import InputError
 from foldminer.lattice import EnergyModel, get_model
+from foldminer.reading.lines import Source, plain_name, read_lines, reading_as, source_name
+from foldminer.reading.table import Table, read_table
 from foldminer.sequences import fasta
 from foldminer.sequences.alphabets import Alphabet
 from foldminer.sequences.notation import expand
 from foldminer.sequences.records import BadSequence, Record, Reject
 from foldminer.sequences.residues import read_residues
-from foldminer.text import Source, note, printable, read_blocks, source_name
+from foldminer.text import note, printable
 
 Draft = tuple[str, str, str, str]
 """The arguments of `Alphabet.record`: an id, checked letters, a description and an alphabet."""
 
 _MOST_ERRORS = 200
 _MOST_NOTES = 20
-_FILE_NAME = re.compile(r"\S*\.(fa|faa|fas|fasta|fsa|pep|seq|txt|gz|tsv|csv)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S*\.(fa|faa|fas|fasta|fsa|pep|seq|txt|gz|tsv|csv|xlsx)", re.IGNORECASE)
+_HEADING = re.compile(r"(?i)(?!;\s|#|SQ ).*?\bseq(uence)?\b")
 
 
 class Reader:
     """One input, which may have many sources. Draw every draft, then call `finish`."""
 
     def __init__(
-        self,
-        alphabet: str,
-        model: Source | EnergyModel,
-        skip_invalid: bool,
-        may_skip_all: bool = False,
+        self, alphabet: str = "auto", model: Source | EnergyModel = "hp", skip_invalid: bool = False
     ) -> None:
         self.alphabet = Alphabet(alphabet, get_model(model))
         self.skip_invalid = skip_invalid
-        self.may_skip_all = may_skip_all
         self.rejects: list[Reject] = []
         self._notes: set[str] = set()
-        self._case_counts = self.alphabet.has_cased_letters and self.alphabet.name != "protein"
+        self._case_counts = (
+            not self.alphabet.model.letters.isupper() and self.alphabet.name != "protein"
+        )
 
     def file(self, path: Source) -> Iterator[Draft]:
-        stem = "stdin" if path == "-" else Path(Path(path).name.removesuffix(".gz")).stem
-        return self._fasta(read_blocks(path), source_name(path), printable(stem))
+        return self._text(read_lines(path), source_name(path), printable(plain_name(path).stem))
 
     def items(self, sequences: Any) -> Iterator[Draft]:
-        """Strings, records, paths and Biopython objects: one, many, or a mapping by id."""
-        if _is_single(sequences):
+        """Strings, records, paths and Biopython objects: one, many, a mapping by id or a frame."""
+        if hasattr(sequences, "columns"):
+            sequences = _frame_records(sequences)
+        elif isinstance(sequences, str | bytes) or _is_biopython(sequences):
             sequences = [sequences]
         if isinstance(sequences, Mapping):
             named = [(str(id), item) for id, item in sequences.items()]
         else:
-            named = [(f"sequence_{number}", item) for number, item in enumerate(sequences, 1)]
+            many = sequences if isinstance(sequences, Iterable) else [sequences]
+            named = [(f"sequence_{number}", item) for number, item in enumerate(many, 1)]
         for id, item in named:
             yield from self._item(item, id)
         self._tell_notes("the input")
 
-    def finish(self, count: int) -> None:
-        """Report on the whole input, of which `count` records were good."""
-        if self.rejects and not (self.skip_invalid and (count or self.may_skip_all)):
+    def finish(self, may_go_on: bool) -> None:
+        """Report on the whole input. Skipping bad records is no use unless some good are left."""
+        if self.rejects and not (self.skip_invalid and may_go_on):
             raise self._error()
         self.alphabet.settle()
         for reject in self.rejects[:_MOST_NOTES]:
@@ -68,41 +70,64 @@ class Reader:
 
     def records(self, drafts: Iterable[Draft]) -> list[Record]:
         checked = list(drafts)
-        self.finish(len(checked))
+        self.finish(bool(checked))
         return [self.alphabet.record(*draft) for draft in checked]
 
-    def _fasta(self, blocks: Iterable[str], source: str, stem: str) -> Iterator[Draft]:
-        number, name = 0, self.alphabet.name
-        for number, (line, header, body) in enumerate(
-            fasta.entries(blocks, source, self._notes), 1
-        ):
-            words = header.split(None, 1) if header else ()
-            id = words[0] if words else stem if header is None else f"{stem}_{number}"
-            try:
-                if isinstance(body, BadSequence):
-                    raise body
-                letters = read_residues(body, self._notes, case_counts=self._case_counts)
-                self.alphabet.check(id, letters, name)
-            except BadSequence as problem:
-                line += 0 if problem.line is None else problem.line + 1
-                self._reject(Reject(source, line or None, id if words else "", str(problem)))
-            else:
-                yield id, letters, words[1].rstrip() if len(words) > 1 else "", name
-        if not number:
+    def _text(self, lines: Iterator[str], source: str, stem: str) -> Iterator[Draft]:
+        top = list(islice(lines, 100))
+        fasta.refuse_other_formats(top, source)
+        is_table = not any(line.lstrip().startswith(">") for line in top) and any(
+            map(_HEADING.match, top)
+        )
+        read = self._table if is_table else self._fasta
+        count = -len(self.rejects)
+        for draft in read(chain(top, lines), source, stem):
+            count += 1
+            yield draft
+        if not count + len(self.rejects):
             self._notes.add("there are no sequences in it")
         self._tell_notes(source)
 
-    def _item(self, item: Any, id: str) -> Iterator[Draft]:
+    def _fasta(self, lines: Iterable[str], source: str, stem: str) -> Iterator[Draft]:
+        name = self.alphabet.name
+        for number, entry in enumerate(fasta.entries(lines, source)):
+            words = entry.header.split(None, 1)
+            id = words[0] if words else f"{stem}_{number}" if number else stem
+            try:
+                letters = entry.residues(self._notes, self._case_counts)
+                if letters or number:
+                    self.alphabet.check(id, letters, name)
+                    yield id, letters, "".join(words[1:]), name
+            except BadSequence as problem:
+                line = entry.line + (0 if problem.line is None else problem.line + 1)
+                self._reject(Reject(source, line or None, id if words else "", str(problem)))
+
+    def _table(self, lines: Iterable[str], source: str, stem: str) -> Iterator[Draft]:
+        table = read_table(lines, source)
+        sequence, ids, descriptions = _columns(table)
+        for number, (line, cells) in enumerate(table.records(), 1):
+            id, text = (
+                "" if at is None else " ".join(cells[at].split()) for at in (ids, descriptions)
+            )
+            record = Record(id or f"{stem}_{number}", cells[sequence], text)
+            yield from self._item(record, record.id, source, line)
+
+    def _item(
+        self, item: Any, id: str, source: str = "", line: int | None = None
+    ) -> Iterator[Draft]:
         if isinstance(item, PathLike):
             yield from self.file(item)
-        elif isinstance(item, str) and item.lstrip().startswith(">"):
-            yield from self._fasta(["\n".join(item.splitlines())], "the text", id)
+        elif isinstance(item, str) and (item.lstrip().startswith(">") or "\n" in item.strip()):
+            yield from self._text(iter(item.splitlines()), "the text", id)
         else:
             description, name = "", self.alphabet.name
             if isinstance(item, Record):
                 id, description, name = item.id, item.description, self.alphabet.name_for(item)
-                is_unedited = item.as_typed.upper() == item.sequence.upper()
-                item = item.as_typed if is_unedited else item.sequence
+                item = (
+                    item.as_typed
+                    if item.as_typed.upper() == str(item.sequence).upper()
+                    else item.sequence
+                )
             elif _is_biopython(item) and hasattr(item, "seq"):
                 id = id if item.id in (None, "<unknown id>") else item.id
                 description = item.description.removeprefix(id).strip()
@@ -111,25 +136,23 @@ class Reader:
             try:
                 letters = self._typed_letters(item)
                 self.alphabet.check(id, letters, name)
-            except BadSequence as problem:
-                self._reject(Reject("", None, id, str(problem)))
-            else:
                 yield id, letters, description, name
+            except BadSequence as problem:
+                self._reject(Reject(source, line, id, str(problem)))
 
     def _typed_letters(self, item: Any) -> str:
         if not isinstance(item, str) and not _is_biopython(item):
             raise BadSequence(f"a sequence is a string or a record, not {type(item).__name__}")
-        text = str(item)
-        if not text.isalpha():
-            if _FILE_NAME.fullmatch(text):
-                raise BadSequence(
-                    f"{printable(text, 60)} looks like a file name; pass it to a command "
-                    "without -s, or in Python to read_fasta"
-                )
-            alphabet = self.alphabet
-            is_pattern = alphabet.name == "pattern"
-            text = expand(text, alphabet.model.letters if is_pattern else alphabet.pattern_letters)
-        return read_residues(text, self._notes, case_counts=self._case_counts)
+        text, alphabet = str(item), self.alphabet
+        if text.isascii() and text.isalpha() and text.isupper():
+            return text
+        if _FILE_NAME.fullmatch(text):
+            raise BadSequence(
+                f"{printable(text, 60)} looks like a file name; pass it to a command "
+                "without -s, or in Python to read_fasta"
+            )
+        letters = alphabet.model.letters if alphabet.name == "pattern" else alphabet.pattern_letters
+        return read_residues(expand(text, letters).splitlines(), self._notes, self._case_counts)
 
     def _reject(self, reject: Reject) -> None:
         self.rejects.append(reject)
@@ -153,13 +176,23 @@ class Reader:
         self._notes.clear()
 
 
+def _columns(table: Table) -> tuple[int, int | None, int | None]:
+    """Those of the sequences, the ids and the descriptions."""
+    ids = table.find("id", "name", "entry", "accession", "")
+    return table.require("sequence", "seq"), ids, table.find("description")
+
+
+def _frame_records(frame: Any) -> Iterator[Record]:
+    """A DataFrame's rows. With no column of ids, its index gives them."""
+    sequence, ids, texts = _columns(Table("the DataFrame", list(map(str, frame.columns)), iter(())))
+    for index, *cells in frame.astype(object).fillna("").itertuples():
+        id, text = index if ids is None else cells[ids], "" if texts is None else cells[texts]
+        yield Record(str(id), cells[sequence], str(text))
+
+
 def _is_biopython(item: Any) -> bool:
     """Tell a `Seq` or `SeqRecord` without importing Biopython, which is slow to load."""
     return any(kind.__module__ in ("Bio.Seq", "Bio.SeqRecord") for kind in type(item).__mro__)
-
-
-def _is_single(item: Any) -> bool:
-    return isinstance(item, str | bytes) or _is_biopython(item) or not isinstance(item, Iterable)
 
 
 def read_fasta(
@@ -168,15 +201,17 @@ def read_fasta(
     alphabet: str = "auto",
     model: Source | EnergyModel = "hp",
     skip_invalid: bool = False,
+    encoding: str | None = None,
 ) -> list[Record]:
-    """The records of a FASTA file, which may be gzipped; "-" is standard input.
+    """The records of a FASTA file, or of a table with a column `sequence`; "-" is standard input.
 
     `alphabet` is "protein", "pattern" (the letters of `model`), or "auto", which reads patterns
     only if all records are made of H and P. Bad records are reported together in one
     `InputError`, or with `skip_invalid` left out with a warning.
     """
     reader = Reader(alphabet, model, skip_invalid)
-    return reader.records(reader.file(path))
+    with reading_as(encoding=encoding):
+        return reader.records(reader.file(path))
 
 
 def as_records(
@@ -187,5 +222,5 @@ def as_records(
     A string is a sequence, shorthand such as H2(PH)3, or FASTA text. Records that were read
     before are read again under this `alphabet` and `model`.
     """
-    reader = Reader(alphabet, model, skip_invalid=False)
+    reader = Reader(alphabet, model)
     return reader.records(reader.items(sequences))

@@ -1,17 +1,17 @@
 """A command's input, checked as a whole and kept on disk."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import islice
 from tempfile import SpooledTemporaryFile
-from threading import Lock
-from typing import IO
+from typing import IO, Any
 
-from foldminer.lattice import EnergyModel
+from foldminer.errors import InputError
+from foldminer.reading.lines import Source
+from foldminer.sequences.alphabets import Alphabet
 from foldminer.sequences.reading import Draft, Reader
-from foldminer.sequences.records import Record
-from foldminer.text import Source
+from foldminer.sequences.records import Record, Reject
 
 _IN_MEMORY_BYTES = 1 << 18
 
@@ -19,55 +19,63 @@ _IN_MEMORY_BYTES = 1 << 18
 class Input:
     """Records that can be counted, and gone through any number of times, in constant memory."""
 
-    def __init__(self, reader: Reader, drafts: Iterable[Draft], spool: IO[bytes]) -> None:
-        self._alphabet, self._spool, self._lock = reader.alphabet, spool, Lock()
-        self._count = self.residues = 0
-        digest = hashlib.sha256()
-        for id, letters, description, _ in drafts:
-            line = f"{id}\t{letters}\t{description}\n".encode(errors="surrogatepass")
-            spool.write(line)
-            digest.update(line)
-            self._count += 1
-            self.residues += len(letters)
-        reader.finish(self._count)
-        digest.update(b"pattern" if self._alphabet.means_pattern(self._alphabet.name) else b"")
-        self.digest = digest.hexdigest()
-        """The same for the same records, whatever files they came in."""
-        self.rejects = reader.rejects
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._parts: list[tuple[Alphabet, int]] = []
+        self.digest = hashlib.sha256()
+        """The same for the same records, whatever their files are called."""
+        self.rejects: list[Reject] = []
         """The records that `skip_invalid` left out."""
 
+    def add(self, reader: Reader, drafts: Iterable[Draft], *, is_alone: bool) -> None:
+        digest, count, alphabet = hashlib.sha256(), 0, reader.alphabet
+        for id, letters, description, _ in drafts:
+            line = f"{id}\t{letters}\t{description}\n".encode(errors="surrogatepass")
+            self._spool.write(line)
+            digest.update(line)
+            count += 1
+        reader.finish(count > 0 or not is_alone)
+        digest.update(b"pattern" if alphabet.means_pattern(alphabet.name) else b"")
+        self.digest.update(digest.hexdigest().encode())
+        self._parts.append((alphabet, count))
+        self.rejects += reader.rejects
+
     def __len__(self) -> int:
-        return self._count
+        return sum(count for _, count in self._parts)
 
     def __iter__(self) -> Iterator[Record]:
-        position, name = 0, self._alphabet.name
-        while lines := self._lines_from(position):
-            position += sum(map(len, lines))
-            for line in lines:
+        lines = self._lines()
+        for alphabet, count in self._parts:
+            for line in islice(lines, count):
                 id, letters, description = line[:-1].decode(errors="surrogatepass").split("\t", 2)
-                yield self._alphabet.record(id, letters, description, name)
+                yield alphabet.record(id, letters, description, alphabet.name)
 
-    def _lines_from(self, position: int) -> list[bytes]:
-        with self._lock:
-            self._spool.seek(position)
-            return self._spool.readlines(_IN_MEMORY_BYTES)
+    def _lines(self) -> Iterator[bytes]:
+        position = self._spool.seek(0)
+        while lines := self._spool.readlines(_IN_MEMORY_BYTES):
+            position = self._spool.tell()
+            yield from lines
+            self._spool.seek(position)  # another pass may have moved it
 
 
 @contextmanager
-def read_input(
-    paths: Iterable[Source],
-    inline: Iterable[str] | str | None = (),
-    *,
-    alphabet: str = "auto",
-    model: Source | EnergyModel = "hp",
-    skip_invalid: bool = False,
-    may_skip_all: bool = False,
-) -> Iterator[Input]:
-    """The records of the FASTA files in `paths`, then those of the sequences in `inline`.
+def read_input(paths: Sequence[Source], inline: Sequence[str] = (), **how: Any) -> Iterator[Input]:
+    """The records of each file, then of the sequences in `inline`. `how` is as for `Reader`.
 
-    `may_skip_all` lets `skip_invalid` leave nothing, for a caller that has other inputs too.
+    Each file is read by itself, since one may hold proteins and the next patterns.
     """
-    reader = Reader(alphabet, model, skip_invalid, may_skip_all)
-    drafts = chain(*map(reader.file, paths), reader.items(() if inline is None else inline))
+    sources = [*paths, None] if inline else paths
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
-        yield Input(reader, drafts, spool)
+        records, errors = Input(spool), []
+        for path in sources:
+            reader = Reader(**how)
+            drafts = reader.items(inline) if path is None else reader.file(path)
+            try:
+                records.add(reader, drafts, is_alone=len(sources) == 1)
+            except InputError as error:
+                errors.append(str(error))
+        if errors:
+            raise InputError("\n".join(errors))
+        if records.rejects and not records:
+            raise InputError(f"none of the {len(records.rejects):,} records can be read")
+        yield records

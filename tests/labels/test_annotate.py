@@ -127,7 +127,7 @@ def test_training_learns_the_labels_it_is_given(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("sequence\tss3\nMKV\tCCC\n", "no column burial"),
+        ("sequence\tss3\nMKV\tCCC\n", "no column 'burial'"),
         ("sequence\tss3\tburial\n", "no chains"),
         ("sequence\tss3\tburial\nMKV\tCC\tBEB\n", "line 2: ss3 has 2 letters"),
         ("sequence\tss3\tburial\nMKV\tCCC\tBXB\n", "line 2: burial has 'X' at 2"),

@@ -1,4 +1,5 @@
 import gzip
+import io
 import sqlite3
 from contextlib import closing
 
@@ -8,6 +9,7 @@ import pytest
 
 from foldminer.errors import FoldminerWarning, InputError, OptionError
 from foldminer.mining import Cleaner, Layout, load_table
+from foldminer.mining.tables import cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::foldminer.errors.FoldminerWarning")
 
@@ -62,6 +64,85 @@ def test_tables_as_people_save_them(load, content):
 def test_bad_tables_name_the_place(load, content, words):
     with pytest.raises(InputError, match=words):
         load(content)
+
+
+ROWS = "".join(f"{row}.5,{'ab'[row // 6]}\n" for row in (3, 1, 4, 0, 5, 2, 9, 6, 11, 8, 7, 10))
+
+
+def with_first(heading, cells):
+    lines = zip(cells, ROWS.splitlines(), strict=True)
+    return f"{heading},x,class\n" + "".join(f"{cell},{line}\n" for cell, line in lines)
+
+
+@pytest.mark.parametrize(
+    ("heading", "form"), [("Patient", "{}"), ("No.", "{}"), ("mouseID", "1{}7"), ("tube", "{:03}")]
+)
+def test_serial_numbers_are_ids(load, heading, form):
+    names = [form.format(row) for row in range(1, 13)]
+    features = load(with_first(heading, names)).features
+    assert (features.index.tolist(), features.columns.tolist()) == (names, ["x"])
+
+
+def test_a_count_that_would_give_the_class_away_is_asked_about(load):
+    content = with_first("dose", range(1, 13))
+    with pytest.raises(InputError, match=r"dose may be a serial number.*--id"):
+        load(content)
+    assert load(content, features=["*"]).features.shape == (12, 2)
+    assert load(content, id="dose").features.shape == (12, 1)
+
+
+def test_the_index_that_pandas_writes_is_no_feature(load):
+    assert load(",id,a\n0,p,5\n1,q,3\n").features.to_dict() == {"a": {"p": 5, "q": 3}}
+
+
+@pytest.mark.parametrize("last", ["Total,6,", "Mean:,2,", "SUM,6,\nAverage,2.0,"])
+def test_summaries_go_if_they_are_true(load, last):
+    assert len(load(f"no,a,class\n1,1,x\n2,2,y\n3,3,x\n{last}\n").features) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("id,a,b\np,1,1\nq,2,4\nTotal,3,9\n", "line 4.*delete it, or rename it"),
+        ("id,a,class\np,1,x\nq,2,y\nTotal,30,\n", "line 4.*delete it, or rename it"),
+        ("id,a,class\np,n.d.,x\nq,2,y\nr,3,y\n", "line 2.*--missing"),
+        ("id,a\np,1.5 kg\nq,2.5 kg\n", "line 2.*not a number"),
+        ("id\ta\np\t644\nq\t2.520\n", "line 3.*--decimal"),
+        ("a,class\n" + "1,null\n2,het\n3,wt\n" * 4, "line 2.*--missing"),
+    ],
+)
+def test_doubt_stops_the_reading(load, content, words):
+    with pytest.raises(InputError, match=words):
+        load(content)
+
+
+def test_ordinary_cells_need_no_option(load):
+    assert load("a\tb\n1.234\t1\n2.500\t2\n").features["a"].tolist() == [1.234, 2.5]
+    assert load("a,b\n1.234,1\n2,2\n").features["a"].tolist() == [1.234, 2]
+    classes = load("a,class\n" + "1,yes\n2,no\n" * 5 + "3,NA\n").target
+    assert classes.isna().tolist() == [False] * 10 + [True]
+    assert load("a,class\n1,1.1\n2,1.10\n").target.tolist() == ["1.1", "1.10"]
+    assert load("a,b\n1,TRUE\n2,FALSE\n").features["b"].tolist() == ["TRUE", "FALSE"]
+
+
+def test_what_is_missing_can_be_given(load):
+    features = load("a,b\n-999,n.d.\n2,3\n", missing=["-999", "n.d."]).features
+    assert features.isna().to_numpy().tolist() == [[True, True], [False, False]]
+
+
+def test_a_word_far_down_a_long_table_is_found(load, monkeypatch):
+    monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 10)
+    content = "a,b\n" + "".join(f"{row},{row}.5\n" for row in range(40))
+    assert load(content + '40,"1,200.5"\n').features["b"].sum() == 800 + 1200.5
+    with pytest.raises(InputError, match="line 42, column b"):
+        load(content + "40,oops\n")
+
+
+def test_a_workbook_gives_the_same_table(load, iris):
+    iris.to_excel(book := io.BytesIO(), index=False)
+    data, expected = load(book.getvalue()), load(iris.to_csv(index=False))
+    assert data.features.equals(expected.features)
+    assert data.target.equals(expected.target)
 
 
 def test_the_decimal_mark_can_be_given(load):

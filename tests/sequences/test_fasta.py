@@ -2,7 +2,9 @@ import gzip
 import tracemalloc
 import warnings
 from pathlib import Path
+from textwrap import wrap
 
+import pandas as pd
 import pytest
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
@@ -10,7 +12,7 @@ from Bio.SeqRecord import SeqRecord
 from foldminer.errors import FoldminerWarning, InputError
 from foldminer.sequences import as_records, read_fasta, read_input
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "inputs"
 CLEAN = [("first", "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQ"), ("second", "GSHMLFDIVKAVLEGCPWQ")]
 
 
@@ -21,7 +23,7 @@ def pairs(records):
 @pytest.mark.parametrize(
     "name",
     [
-        *("clean", "windows", "powershell", "accents-cp1252", "compressed", "lower-case"),
+        *("clean", "windows", "powershell", "compressed", "lower-case"),
         *("blank-lines", "comments", "final-stop", "numbered-paste"),
     ],
 )
@@ -29,12 +31,17 @@ def test_files_that_are_as_good_as_clean(name):
     [path] = INPUTS.glob(f"{name}.*")
     with warnings.catch_warnings(action="error"), read_input([path]) as records:
         assert pairs(records) == pairs(records) == pairs(read_fasta(path)) == CLEAN
-        assert (len(records), records.residues) == (2, 52)
+        assert len(records) == 2
 
 
 @pytest.mark.parametrize(
     ("name", "said", "expected"),
-    [("title-line", "skipped", CLEAN), ("aligned", "gaps", CLEAN), ("empty", "no sequences", [])],
+    [
+        ("accents-cp1252", "Windows-1252", CLEAN),
+        ("title-line", "skipped", CLEAN),
+        ("aligned", "gaps", CLEAN),
+        ("empty", "no sequences", []),
+    ],
 )
 def test_files_that_get_a_note(name, said, expected):
     with pytest.warns(FoldminerWarning, match=said):
@@ -60,6 +67,7 @@ def test_files_that_are_refused(name, said):
         read_fasta(INPUTS / name)
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 def test_alphabets_and_names():
     assert pairs(read_fasta(INPUTS / "no-header.txt")) == [("no-header", CLEAN[0][1])]
     assert "protéine" in read_fasta(INPUTS / "accents-cp1252.fasta")[0].description
@@ -77,7 +85,9 @@ def test_bad_records_are_reported_together_or_skipped():
         assert [reject.id for reject in records.rejects] == ["third", "nothing"]
 
 
-@pytest.mark.parametrize("line", ["Killed", "done", "Thank you", "not yet run", "3 seqs", "MK7A"])
+@pytest.mark.parametrize(
+    "line", ["Killed", "done", "Thank you", "THANK YOU", "see it", "not yet run", "3 seqs", "MK7A"]
+)
 def test_stray_lines_never_become_residues(line):
     with pytest.raises(InputError, match="line 3"):
         as_records(f">a\n{CLEAN[0][1]}\n{line}\n")
@@ -96,10 +106,92 @@ def test_pastes(body):
     assert as_records(f">second\n{body}\n")[0].sequence == CLEAN[1][1]
 
 
-def test_a_list_without_headers_is_not_fused(tmp_path):
-    (path := tmp_path / "list.txt").write_text("\n".join(sequence for _, sequence in CLEAN))
-    with pytest.raises(InputError, match="one sequence or several"):
-        read_fasta(path)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [sequence for _, sequence in CLEAN],
+        ["MKTAYIAKQ", "GSHMLFDIV", "QWPCGELV"],
+        ["HPPH" * 15, "HPHH" * 10],
+        ["1001011", "0110"],
+        ["MKTAYIAKQRQISFVKSHFS" * 3] * 2,
+    ],
+)
+def test_a_list_without_headers_is_not_fused(tmp_path, lines):
+    (path := tmp_path / "list.txt").write_text("\n".join(lines))
+    for source in (path, "\n".join(lines)):
+        with pytest.raises(InputError, match="one sequence or several"):
+            as_records(source)
+
+
+def test_a_wrapped_protein_without_a_header_is_one(tmp_path):
+    (path := tmp_path / "p.txt").write_text("\n".join(wrap(CLEAN[0][1] * 4, 60)))
+    with pytest.warns(FoldminerWarning, match="one sequence"):
+        assert pairs(read_fasta(path)) == [("p", CLEAN[0][1] * 4)]
+
+
+@pytest.mark.parametrize("space", [" ", "\xa0", "\t"])
+@pytest.mark.parametrize("body", ["MKVLAAG_IVGLLLAQWERTY", "mkvlaagivg lll_aqwerty"])
+def test_one_stray_space_is_passed_over(body, space):
+    with pytest.warns(FoldminerWarning, match="stray space"):
+        (record,) = as_records(f">a\n{body.replace('_', space)}\n")
+    assert record.sequence == "MKVLAAGIVGLLLAQWERTY"
+
+
+@pytest.mark.parametrize(
+    "sequences",
+    [
+        ["HPOH"],
+        ["HPPH", "HPJH", "HHPH"],
+        ["HPHPPHHPHPPHPHHPPGPH"],
+        ["HPHPPHHPHPPHPHHPPHPH", "HXYZ", "MKT"],
+        ["1001", "MKTAYIAKQ", "GSHML"],
+    ],
+)
+def test_a_typo_never_makes_proteins_of_patterns(sequences):
+    with pytest.raises(InputError, match=r"residue \d+ is [A-Z].*--alphabet protein"):
+        as_records(sequences)
+
+
+def test_peptides_among_proteins_stay_proteins():
+    assert not any(r.is_pattern for r in as_records(["H" * 12, "HPHL", "MKTAYIAKQ", "MHHHHHH"]))
+
+
+def test_ones_and_zeros_are_a_pattern():
+    for source in ("1001011", ">a\n1001\n011\n", "id,sequence\na,1001011\n"):
+        assert [(r.sequence, r.is_pattern) for r in as_records(source)] == [("HPPHPHH", True)]
+    with pytest.raises(InputError, match="not amino acids"):
+        as_records("1001011", alphabet="protein")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,sequence\n{},{}\n{},{}\n",
+        "Entry\tLength\tSequence\n{}\t33\t{}\n{}\t19\t{}\n",
+        "My peptides;\n\nName;Seq\n{};{}\n;\n{};{}\n",
+        "id sequence\n{} {}\n{} {}\n",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*above the header")
+def test_a_table_with_a_column_of_sequences(tmp_path, text):
+    (path := tmp_path / "t.csv").write_text(text.format(*CLEAN[0], *CLEAN[1]))
+    assert pairs(read_fasta(path)) == CLEAN
+
+
+def test_data_frames_and_workbooks(tmp_path):
+    frame = pd.DataFrame(CLEAN, columns=["id", "Sequence"]).assign(note=1)
+    frame.to_excel(tmp_path / "t.xlsx")
+    for source in (frame, frame.set_index("id"), tmp_path / "t.xlsx"):
+        assert pairs(as_records(source)) == CLEAN
+    with pytest.raises(InputError, match="no column 'sequence'"):
+        as_records(frame[["id", "note"]])
+    with pytest.raises(InputError, match="not int"):  # its leading zeros are gone
+        as_records(pd.DataFrame({"sequence": [1001]}))
+
+
+def test_a_bad_row_of_a_table_is_named():
+    with pytest.raises(InputError, match="line 3, record b: there is no sequence"):
+        as_records("id,sequence\na,MKT\nb,\n")
 
 
 @pytest.mark.parametrize("text", ["H2(PH)3", "H_2(PH)^{3}", "H₂[(PH)]₃", "hhphphph"])

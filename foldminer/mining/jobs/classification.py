@@ -18,9 +18,8 @@ from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import cross_validate, fit, takes_mixed_tables
 from foldminer.mining.rules import tree_rules
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.mining.tables.notes import listed
 from foldminer.mining.tan import TAN
-from foldminer.text import note
+from foldminer.text import listed, note
 
 CLASSIFIERS = {
     "blend": Blend(),

@@ -10,11 +10,10 @@ from sklearn.preprocessing import FunctionTransformer
 
 from foldminer import mining
 from foldminer.errors import InputError, OptionError
-from foldminer.mining.base import is_categorical
+from foldminer.mining.base import category_columns, is_categorical
 from foldminer.mining.cleaning import Cleaner, indicators, outlying_rows
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.mining.tables.notes import listed
-from foldminer.text import note
+from foldminer.text import listed, note
 
 PCA_VARIANCE = 0.95
 PROJECTIONS = ("pca", "ppa", "ppa-ga", "mmdr")
@@ -65,7 +64,9 @@ class Recipe:
 
     def pipeline(self, *later: tuple[str, Any]) -> Pipeline:
         """The steps to the reduced table, each from DataFrame to DataFrame, and then `later`."""
-        steps: list[tuple[str, Any]] = [("clean", Cleaner(self.scaling, impute=self.fills_first))]
+        cleaner = Cleaner(self.scaling, impute=self.fills_first)
+        is_idle = self.scaling == "none" and not self.fills_first
+        steps: list[tuple[str, Any]] = [("clean", FunctionTransformer() if is_idle else cleaner)]
         if self.method in PROJECTIONS:
             steps.append(("encode", FunctionTransformer(indicators)))
         if self.method:
@@ -114,7 +115,10 @@ def inspect(features: pd.DataFrame, recipe: Recipe, *, fills_later: bool = False
     numbers = features.loc[:, ~categorical].to_numpy(float)
     constant = np.empty(features.shape[1], bool)
     constant[~categorical] = ~(np.fmax.reduce(numbers) > np.fmin.reduce(numbers))
-    constant[categorical] = features.loc[:, categorical].nunique() < 2
+    constant[categorical] = [
+        len(set(column.codes.tolist()) - {-1}) < 2
+        for column in category_columns(features, categorical)
+    ]
     if len(features) < 3:
         raise InputError(f"too few rows: at least 3 are needed, and there are {len(features)}")
     if constant.all():

@@ -11,7 +11,7 @@ from foldminer.mining.base import feature_names, numbered
 from foldminer.mining.jobs.recipe import SUPERVISED, Recipe, check_classes, inspect, labelled
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.mining.tables.notes import listed
+from foldminer.text import listed
 
 _SHOWN_PATTERNS = 12
 

@@ -25,7 +25,7 @@ def takes_mixed_tables(model: Any) -> bool:
 
 
 def to_numbers() -> list[tuple[str, Any]]:
-    return [("fill", Cleaner()), ("numbers", FunctionTransformer(indicators))]
+    return [("numbers", FunctionTransformer(indicators)), ("fill", Cleaner())]
 
 
 def fit(model: Any, data: Dataset, recipe: Recipe) -> Pipeline:

@@ -1,176 +1,220 @@
-"""A table's cells, and which of its columns hold numbers."""
+"""A table's cells as numbers and categories."""
 
-from array import array
+import csv
+import io
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import islice
+from operator import itemgetter
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from foldminer.errors import InputError
-from foldminer.mining.tables.margins import data_rows
-from foldminer.mining.tables.notes import listed
-from foldminer.mining.tables.numbers import MISSING, is_number, parse, telling_cell
-from foldminer.text import Row, note, original_text, printable
+from foldminer.reading.numbers import MISSING, fitting_marks, parse_number
+from foldminer.reading.rows import JOINT, cells_of
+from foldminer.reading.table import Table
+from foldminer.text import listed, note, original_text
 
 MAX_CELLS = 500_000_000
-_JOINT = "\0"
-"""Joins a row's cells. No text holds it."""
+MAY_BE_A_VALUE = "may be a value; give it to --missing if it is missing, or else --missing ''"
+_CELLS_AT_ONCE = 100_000
+_PLAIN = r" *[-+]?(([0-9]+[{0}]?[0-9]*|[{0}][0-9]+)([eE][-+]?[0-9]+)?|[iI]nf) *"
+_UNITS = re.compile(r"(?i)\W*(units?)?\W*")
+_SUMMARY = re.compile(rf"(?i)\s*(totals?|grand total|sum|mean|average):? *{JOINT}")
+_QUANTITY = re.compile(r"\W{0,3}\d+[.,]\d+\D{0,8}")
+"""Such as <0.1, (2.5) or 1.5 kg, which would lose their order as categories."""
 
 
 class Cells:
-    """Reads a header and rows once. Plain numbers are parsed on the way, and text is kept packed.
+    """`decimal` is the decimal mark, and `missing` what marks a missing cell, if the user said."""
 
-    A string object for each cell would take ten times the memory.
-    """
-
-    def __init__(self, rows: Iterator[Row], name: str) -> None:
-        self.name = name
-        self.header = _distinct_names(list(map(original_text, next(rows).cells)), name)
-        self.lines: list[int] = []
-        self._packed: list[str] = []
-        self._worded: set[int] = set()
-        numbers = array("d")
-        for row in data_rows(rows, name):
-            self.lines.append(row.line)
-            self._packed.append(_JOINT.join(row.cells))
-            numbers.fromlist(self._plain_numbers(row.cells))
-            if len(numbers) > MAX_CELLS:
-                raise InputError(f"{name}: more than {MAX_CELLS:,} cells; take a sample of it")
-        if not self.lines:
-            raise InputError(f"{name}: the table has a header but no rows")
-        self._numbers = np.frombuffer(numbers).reshape(len(self.lines), -1)
-
-    def find(self, *names: str) -> int | None:
-        """The column of the first of `names` that is there, in any letter case."""
-        folded = [name.casefold() for name in self.header]
-        for name in names:
-            if name in self.header:
-                return self.header.index(name)
-            if name.casefold() in folded:
-                return folded.index(name.casefold())
-        return None
-
-    def require(self, name: str) -> int:
-        column = self.find(name)
-        if column is None:
-            raise InputError(f"{self.name}: no column {name!r} among {listed(self.header)}")
-        return column
+    def __init__(self, table: Table, decimal: str | None, missing: Sequence[str] | None) -> None:
+        self.table, self.name = table, table.name
+        self.header = table.header = _distinct_names(table)
+        self._missing = MISSING if missing is None else frozenset(["", *missing])
+        self.rows = list(islice(table.rows, MAX_CELLS // len(self.header)))
+        if next(table.rows, None):
+            raise InputError(f"{self.name}: more than {MAX_CELLS:,} cells; take a sample of it")
+        if not self.rows:
+            raise InputError(f"{self.name}: the table has a header but no rows")
+        if len(self.rows) > 1 and _are_units(self.rows[0][1], self.rows[1][1]):
+            note(f"{self.name}: skipped line {self.rows.pop(0)[0]}, which has units")
+        self._mark = decimal or self._decimal_mark()
+        self._drop_summaries()
+        self._worded = self._not_plain([self.rows[0][1], self.rows[-1][1]])
+        self._numbers = np.empty((len(self.rows), len(self.header)))
+        height = 1 + _CELLS_AT_ONCE // len(self.header)
+        for top in range(0, len(self.rows), height):
+            block = self._plain_numbers([row for _, row in self.rows[top : top + height]])
+            self._numbers[top : top + height, ~self._worded] = block
 
     def texts(self, columns: Sequence[int]) -> list[list[str]]:
-        """The cells of each of `columns`."""
-        rows = (packed.split(_JOINT) for packed in self._packed if columns)
-        picked = [[cells[column] for column in columns] for cells in rows]
-        return [list(cells) for cells in zip(*picked, strict=True)]
+        """The cells of each of `columns`. Rows are cut no further than they must be."""
+        if list(columns) == [len(self.header) - 1]:
+            return [[row.rpartition(JOINT)[2].strip() for _, row in self.rows]]
+        cuts = max(columns, default=0) + 1
+        split = (row.split(JOINT, cuts) for _, row in self.rows if columns)
+        picked = np.array([itemgetter(*columns)(cells) for cells in split], object)
+        return [list(map(str.strip, cells)) for cells in picked.reshape(len(self.rows), -1).T]
 
     def is_text(self, column: int) -> bool:
-        return column in self._worded and not _mostly_numbers(self.texts([column])[0])
+        return self._worded[column] and self._are_words(self.texts([column])[0])
 
-    def frame(
-        self, columns: Sequence[int], categorical: Collection[int] = (), decimal: str | None = None
-    ) -> pd.DataFrame:
-        """These columns, as floats or categories. `decimal` is the decimal mark, if known."""
-        suspects = [one for one in columns if one in self._worded or one in categorical]
-        texts = dict(zip(suspects, self.texts(suspects), strict=True))
-        words = {
-            column: texts.pop(column)
-            for column in suspects
-            if column in categorical or not _mostly_numbers(texts[column])
-        }
-        plain = [column for column in columns if column not in texts and column not in words]
-        mark = decimal or self._decimal_mark(texts, plain)
-        if mark == ",":
-            texts |= zip(plain, self.texts(plain), strict=True)
+    def frame(self, columns: Sequence[int], categorical: Collection[int] = ()) -> pd.DataFrame:
+        """These columns, as floats or categories."""
+        suspects = [one for one in columns if self._worded[one] or one in categorical]
+        words = {}
+        for column, cells in zip(suspects, self.texts(suspects), strict=True):
+            if column in categorical or self._are_words(cells):
+                words[column] = self._categories(column, cells)
+            else:
+                self._numbers[:, column] = self._parsed(column, cells)
         numeric = [column for column in columns if column not in words]
-        values = self._numbers[:, numeric]
-        for place, column in enumerate(numeric):
-            if column in texts:
-                values[:, place] = self._parse(column, texts[column], mark)
-        for row, place in np.argwhere(np.isinf(values))[:1]:
-            raise self._error(row, numeric[place], "is infinite; correct it or leave it empty")
-        frame = pd.DataFrame(values, columns=[self.header[one] for one in numeric], copy=False)
-        if not words:
-            return frame
-        categories = pd.DataFrame(
-            {self.header[one]: self._categories(one, words[one]) for one in words}
-        )
-        return pd.concat([frame, categories], axis=1)[[self.header[one] for one in columns]]
+        values = self._numbers.take(numeric, axis=1)
+        for row, place in np.argwhere(np.isinf(values)) if np.isinf(values).any() else ():
+            raise self.error(row, numeric[place], "is infinite; correct it or leave it empty")
+        frame = pd.DataFrame(values, columns=numeric, copy=False)
+        if words:
+            frame = pd.concat([frame, pd.DataFrame(words, copy=False)], axis=1)[list(columns)]
+        return frame.set_axis([self.header[column] for column in columns], axis=1)
 
-    def _plain_numbers(self, cells: list[str]) -> list[float]:
-        """The row as floats, with NaN in every column that has held anything else."""
-        for column in self._worded:
-            cells[column] = ""
+    def text(self, row: int, column: int) -> str:
+        return self.rows[row][1].split(JOINT)[column].strip()
+
+    def error(self, row: int, column: int, problem: str) -> InputError:
+        place = f"{self.name}, line {self.rows[row][0]}, column {listed([self.header[column]])}"
+        return InputError(f"{place}: '{listed([self.text(row, column)])}' {problem}")
+
+    def _not_plain(self, rows: list[str]) -> np.ndarray:
+        """Whether each column holds more in these rows than pandas reads as a number."""
+        columns = zip(*(row.split(JOINT) for row in rows), strict=True)
+        plain = re.compile(_PLAIN.format(self._mark)).fullmatch
+        return np.array([not all(map(plain, set(cells) - self._missing)) for cells in columns])
+
+    def _plain_numbers(self, rows: list[str]) -> np.ndarray:
+        """The columns that hold no words. pandas is given a cell a line: columns slow it down."""
+        text = (JOINT.join(rows) + JOINT).encode()
         try:
-            return list(map(float, map(MISSING.get, cells, cells)))
+            cells = pd.read_csv(
+                io.BytesIO(text),
+                sep="\x1e",
+                lineterminator=JOINT,
+                quoting=csv.QUOTE_NONE,
+                names=["cell"],
+                dtype=float,
+                decimal=self._mark,
+                na_values=self._missing,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skiprows=np.flatnonzero(np.tile(self._worded, len(rows))).tolist() or None,
+                low_memory=False,
+            )
+            return cells.to_numpy().reshape(len(rows), -1)
         except ValueError:
-            self._worded.update(column for column, cell in enumerate(cells) if not _is_plain(cell))
-            return self._plain_numbers(cells)
+            self._worded |= self._not_plain(rows)
+            return self._plain_numbers(rows)
 
-    def _decimal_mark(self, texts: dict[int, list[str]], plain: list[int]) -> str:
-        """One mark for the whole table, told by any cell that only one mark can explain."""
-        if not any("," in cell for cell in chain(*texts.values())):
-            return "."
-        if telling_cell(chain(*texts.values()), ","):
-            return ","
-        if telling_cell(chain(*texts.values(), *self.texts(plain)), "."):
-            return "."
-        column = next(column for column in texts if "," in "".join(texts[column]))
-        row = next(row for row, cell in enumerate(texts[column]) if "," in cell)
-        raise self._error(
-            row, column, "may have a decimal comma or a thousands comma; say which with --decimal"
-        )
+    def _decimal_mark(self) -> str:
+        """One mark for the whole table, told by the first cell that only one mark can explain."""
+        unclear: dict[int, int] = {}
+        for row, (_, text) in enumerate(self.rows):
+            for column, cell in enumerate(text.split(JOINT)) if "." in text or "," in text else ():
+                marks = fitting_marks(cell.strip()) if "." in cell or "," in cell else []
+                if len(marks) == 1:
+                    return marks[0]
+                if marks:
+                    unclear.setdefault(column, row)
+        # 2.520 is a fraction between commas, and between tabs unless whole numbers stand with it.
+        for (column, row), cells in zip(unclear.items(), self.texts([*unclear]), strict=True):
+            is_mixed = self.table.separator != "," and any(map(str.isdigit, cells))
+            if "," in cells[row] or self.table.separator == ";" or is_mixed:
+                raise self.error(row, column, "may have decimals or thousands; give --decimal")
+        return "."
 
-    def _parse(self, column: int, cells: list[str], mark: str) -> list[float | None]:
-        known = {cell: parse(cell, mark) for cell in set(cells)}
-        values = [known[cell] for cell in cells]
-        if None in known.values():
-            row = values.index(None)
-            problem = "is not a number, though most of its column is"
-            if is_number(cells[row]):
-                problem = f"does not go with the decimal mark {mark!r} of other cells"
-            remedy = "correct it, leave it empty, or name the column with --categorical or --ignore"
-            raise self._error(row, column, f"{problem}; {remedy}")
-        return values
+    def _drop_summaries(self) -> None:
+        """Last rows with names such as Total go if every number is its column's sum or mean."""
+        last: list[tuple[int, str]] = []
+        while len(self.rows) > 1 and _SUMMARY.match(self.rows[-1][1]):
+            last.insert(0, self.rows.pop())
+        for line, row in last:
+            stated = {at: cell for at, cell in enumerate(cells_of(row)) if fitting_marks(cell)}
+            agree = list(map(self._sums_up, stated.values(), self.texts([*stated])))
+            if all(agree):
+                note(f"{self.name}: skipped line {line}, which sums up the others")
+            elif any(agree) or "" in cells_of(row):
+                reason = (
+                    "is not the sum or mean of the others; delete it, or rename it if it is data"
+                )
+                raise InputError(f"{self.name}, line {line}: this row {reason}")
+            else:
+                self.rows.append((line, row))
+
+    def _sums_up(self, stated: str, cells: list[str]) -> bool:
+        total, *values = (parse_number(cell, self._mark) for cell in [stated, *cells])
+        present = np.array([value for value in values if value is not None] or [np.nan])
+        rounding = 10.0 ** -len(stated.partition(self._mark)[2]) / 2
+        return bool(np.isclose([present.sum(), present.mean()], total or 0, atol=rounding).any())
+
+    def _are_words(self, cells: list[str]) -> bool:
+        """Whether words outnumber numbers, among the first distinct cells."""
+        sample = [cell for cell in islice(dict.fromkeys(cells), 25) if cell not in self._missing]
+        numbers = sum(bool(fitting_marks(cell) or _QUANTITY.fullmatch(cell)) for cell in sample)
+        return 2 * numbers < len(sample)
+
+    def _parsed(self, column: int, cells: list[str]) -> list[float | None]:
+        known = {cell: parse_number(cell, self._mark) for cell in set(cells)}
+        values = list(map((known | dict.fromkeys(self._missing, np.nan)).get, cells))
+        if None not in values:
+            return values
+        row = values.index(None)
+        if fitting_marks(cells[row]):
+            raise self.error(row, column, f"lacks the decimal mark {self._mark!r}; see --decimal")
+        remedy = "correct it, give it to --missing, or the column to --categorical or --ignore"
+        raise self.error(row, column, f"is not a number, unlike others in its column; {remedy}")
 
     def _categories(self, column: int, cells: list[str]) -> pd.Categorical:
         """Letter case is kept, since it may matter, as in the genotypes Aa and aa."""
-        absent = MISSING.keys() - {"-", "."}  # these two may well be categories, as of strands
-        values = pd.Categorical([None if one in absent else normalize("NFC", one) for one in cells])
-        spellings = Counter(category.casefold() for category in values.categories)
-        if alike := [one for one in values.categories if spellings[one.casefold()] > 1]:
+        is_default = self._missing is MISSING
+        absent = MISSING - {"-", "."} if is_default else self._missing  # these may be strands
+        names = {cell: normalize("NFC", original_text(cell)) for cell in set(cells) - absent}
+        if all(re.fullmatch(r"-?\d+([.,]0+)?", name) for name in names.values()):
+            names = {cell: re.split("[.,]", name)[0] for cell, name in names.items()}
+        if is_default and "NA" in cells and any(re.fullmatch("[A-Z]{2}", one) for one in names):
+            raise self.error(cells.index("NA"), column, MAY_BE_A_VALUE)
+        kinds = sorted(set(names.values()))
+        if len(set(map(str.casefold, kinds))) < len(kinds):
             place = f"{self.name}, column {listed([self.header[column]])}"
-            note(f"{place}: kept apart, though only letter case differs: {listed(alike)}")
-        return values
-
-    def _error(self, row: int, column: int, problem: str) -> InputError:
-        cell = printable(self._packed[row].split(_JOINT)[column], 40)
-        place = f"line {self.lines[row]}, column {printable(self.header[column], 40)}"
-        return InputError(f"{self.name}, {place}: '{cell}' {problem}")
+            note(f"{place}: some differ only in letter case, and are kept apart: {listed(kinds)}")
+        code_of = {kind: code for code, kind in enumerate(kinds)}
+        codes = [code_of[names[cell]] if cell in names else -1 for cell in cells]
+        return pd.Categorical.from_codes(codes, dtype=_dtype(*kinds), validate=False)
 
 
-def _is_plain(cell: str) -> bool:
-    try:
-        float(MISSING.get(cell, cell))
-    except ValueError:
-        return False
-    return True
+@lru_cache
+def _dtype(*kinds: str) -> pd.CategoricalDtype:
+    """Slow to make, and often the same for thousands of columns."""
+    return pd.CategoricalDtype(kinds)
 
 
-def _mostly_numbers(cells: list[str]) -> bool:
-    present = [cell for cell in cells if cell not in MISSING]
-    sample = present[:: 1 + len(present) // 25]
-    return 2 * sum(map(is_number, sample)) > len(sample)
+def _are_units(first: str, second: str) -> bool:
+    """No numbers, and nothing but the word "units" where the next row has words."""
+    return any(map(fitting_marks, second.split(JOINT))) and all(
+        not fitting_marks(cell) and (fitting_marks(below) or _UNITS.fullmatch(cell))
+        for cell, below in zip(cells_of(first), cells_of(second), strict=True)
+    )
 
 
-def _distinct_names(header: list[str], name: str) -> list[str]:
+def _distinct_names(table: Table) -> list[str]:
     """Name the unnamed columns by their number, and add it to names that repeat."""
-    repeated = [cell for cell, count in Counter(header).items() if cell and count > 1]
+    repeated = [cell for cell, count in Counter(table.header).items() if cell and count > 1]
     if repeated:
-        note(f"{name}: added the column's number to names that repeat: {listed(repeated)}")
+        note(f"{table.name}: added the column's number to names that repeat: {listed(repeated)}")
     unclear = {"", *repeated}
     return [
         f"{cell or 'column'}#{number}" if cell in unclear else cell
-        for number, cell in enumerate(header, 1)
+        for number, cell in enumerate(table.header, 1)
     ]

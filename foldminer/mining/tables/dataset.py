@@ -1,5 +1,6 @@
 """A table's columns, sorted into ids, features and a target."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -10,14 +11,18 @@ import pandas as pd
 
 from foldminer.errors import InputError, OptionError
 from foldminer.mining.base import is_categorical
-from foldminer.mining.tables.cells import Cells
-from foldminer.mining.tables.notes import listed
-from foldminer.mining.tables.sql import query_rows
-from foldminer.text import Source, note, original_text, read_lines, source_name, table_rows
+from foldminer.mining.tables.cells import MAY_BE_A_VALUE, Cells
+from foldminer.mining.tables.sql import query_table
+from foldminer.reading.lines import Source, read_lines, reading_as, source_name
+from foldminer.reading.table import read_table
+from foldminer.text import listed, note, original_text
 
-ID_NAMES = ("id", "column#1", "Unnamed: 0")
+UNNAMED = ("column#1", "Unnamed: 0")
 TARGET_NAMES = ("class", "label", "target")
 MAX_CATEGORIES = 1000
+_SERIAL_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|no|nr|number|index|idx|sample|patient|subject|row|serial)\.?|#)|.*I[dD]"
+)
 
 
 @dataclass(frozen=True)
@@ -53,18 +58,24 @@ class Layout:
     ignore: Sequence[str] = ()
     categorical: Sequence[str] = ()
     decimal: str | None = None
+    missing: Sequence[str] | None = None
+    """What marks a missing cell, besides being empty."""
+    header: int | None = None
+    """The header's line, or 0 if there is none."""
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 def load_table(source: Source, layout: Layout | None = None, query: str | None = None) -> Dataset:
     """Read a file or, with `query`, a database URL. A note names every column that is left out."""
     layout = layout or Layout()
-    cells = _open(source, query)
+    cells = _open(source, layout, query)
     target = _target_column(cells, layout)
     ids = _id_column(cells, layout, target)
     chosen = _matching(cells, layout.features) if layout.features else range(len(cells.header))
-    excluded = {ids, target, *_matching(cells, layout.ignore), *_rank_column(cells, layout)}
+    excluded = {ids, target, *_matching(cells, layout.ignore), *_row_numbers(cells, layout, ids)}
     categorical = set(_matching(cells, layout.categorical))
-    frame = cells.frame([one for one in chosen if one not in excluded], categorical, layout.decimal)
+    frame = cells.frame([one for one in chosen if one not in excluded], categorical)
     features = _usable(frame, {cells.header[column] for column in categorical}, cells.name)
     dataset = _assemble(cells, features, ids, target, layout)
     if dataset.target is not None and dataset.target.isna().all():
@@ -80,12 +91,14 @@ def load_table(source: Source, layout: Layout | None = None, query: str | None =
             f"{cells.name}: name the column to predict with --target, or give --labels; "
             f"the columns are {listed(cells.header)}"
         )
+    if not layout.features and not layout.numeric_target:
+        _refuse_serial_numbers(dataset, cells.name)
     return dataset
 
 
 def load_new_rows(source: Source, like: Dataset, layout: Layout) -> Dataset:
     """Rows to predict, with the columns and categories of `like`, and targets if they are known."""
-    cells = _open(source, None)
+    cells = _open(source, layout)
     places = {name.casefold(): column for column, name in enumerate(cells.header)}
     places |= {name: column for column, name in enumerate(cells.header)}
     names = like.features.columns
@@ -94,8 +107,7 @@ def load_new_rows(source: Source, like: Dataset, layout: Layout) -> Dataset:
         absent = listed(names[np.equal(found, -1)])
         raise InputError(f"{cells.name}: the model needs columns that are not here: {absent}")
     categorical = is_categorical(like.features)
-    frame = cells.frame(found, set(np.array(found)[categorical]), layout.decimal)
-    frame = frame.set_axis(names, axis=1)
+    frame = cells.frame(found, set(np.array(found)[categorical])).set_axis(names, axis=1)
     for name in names[is_categorical(frame) & ~categorical]:
         raise InputError(f"{cells.name}: column {listed([name])} holds text, not numbers")
     for name in names[categorical]:
@@ -103,41 +115,40 @@ def load_new_rows(source: Source, like: Dataset, layout: Layout) -> Dataset:
         if new := sorted(set(frame[name].cat.categories) - set(known)):
             note(f"{cells.name}: new categories in {listed([name])} are missing: {listed(new)}")
         frame[name] = frame[name].cat.set_categories(known)
-    target = None if like.target is None else cells.find(str(like.target.name))
-    ids = cells.find(str(like.features.index.name), *ID_NAMES)
+    target = None if like.target is None else cells.table.find(str(like.target.name))
+    ids = cells.table.find(str(like.features.index.name), "id", *UNNAMED)
     return _assemble(cells, frame, ids, target, layout)
 
 
-def _open(source: Source, query: str | None) -> Cells:
-    if query is not None:
-        return Cells(query_rows(str(source), query), "the query's result")
-    if "://" in str(source):
+def _open(source: Source, layout: Layout, query: str | None = None) -> Cells:
+    if query is None and "://" in str(source):
         raise OptionError("a database URL needs --query")
-    return Cells(table_rows(read_lines(source), source_name(source)), source_name(source))
+    with reading_as(encoding=layout.encoding, sheet=layout.sheet):
+        table = (
+            read_table(read_lines(source), source_name(source), layout.header)
+            if query is None
+            else query_table(str(source), query)
+        )
+        return Cells(table, layout.decimal, layout.missing)
 
 
 def _matching(cells: Cells, patterns: Iterable[str]) -> list[int]:
     columns = set()
     for pattern in patterns:
-        matches = [
-            column
-            for column, name in enumerate(cells.header)
-            if cells.find(pattern) is None and fnmatchcase(name.casefold(), pattern.casefold())
-        ]
-        columns.update(matches or [cells.require(pattern)])
+        names = enumerate(cells.header if cells.table.find(pattern) is None else ())
+        matches = [at for at, name in names if fnmatchcase(name.casefold(), pattern.casefold())]
+        columns.update(matches or [cells.table.require(pattern)])
     return sorted(columns)
 
 
 def _target_column(cells: Cells, layout: Layout) -> int | None:
     """With labels from a file, a column of the target's name is still kept from the features."""
-    if layout.labels:
-        return cells.find(*[layout.target] if layout.target else TARGET_NAMES)
     if layout.target:
-        return cells.require(layout.target)
-    column, last = cells.find(*TARGET_NAMES), len(cells.header) - 1
-    if column is None and _ends_in_classes(cells, layout):
+        return (cells.table.find if layout.labels else cells.table.require)(layout.target)
+    column = cells.table.find(*TARGET_NAMES)
+    if column is None and not layout.labels and _ends_in_classes(cells, layout):
         note(f"{cells.name}: took the classes from the last column, {listed(cells.header[-1:])}")
-        return last
+        return len(cells.header) - 1
     return column
 
 
@@ -154,38 +165,62 @@ def _ends_in_classes(cells: Cells, layout: Layout) -> bool:
 
 
 def _id_column(cells: Cells, layout: Layout, target: int | None) -> int | None:
-    column = cells.require(layout.id) if layout.id else cells.find(*ID_NAMES)
-    if column is None and target != 0 and cells.is_text(0):
-        first = cells.texts([0])[0]
-        return 0 if layout.labels or len(set(first)) == len(first) else None
-    return column
+    column = cells.table.require(layout.id) if layout.id else cells.table.find("id", *UNNAMED)
+    if column is not None or target == 0:
+        return column
+    first = cells.texts([0])[0]
+    is_serial = all(map(str.isdecimal, first)) and (
+        _SERIAL_NAME.fullmatch(cells.header[0]) or (len(min(first)) > 1 and min(first)[0] == "0")
+    )
+    is_key = layout.labels or len(set(first)) == len(first)
+    if is_serial and 0 not in _matching(cells, [*layout.features, *layout.categorical]) and is_key:
+        note(f"{cells.name}: took the numbers in {listed(cells.header[:1])} for ids")
+        return 0
+    return 0 if is_key and cells.is_text(0) else None
 
 
-def _rank_column(cells: Cells, layout: Layout) -> list[int]:
-    """A rank that numbers the rows of each id, as `fold --top` writes, is part of their name."""
+def _row_numbers(cells: Cells, layout: Layout, ids: int | None) -> list[int]:
+    """An unnamed first column beside the ids, and the rank that `fold --top` writes."""
+    if cells.header[0] in UNNAMED and ids != 0:
+        note(f"{cells.name}: left out the unnamed first column")
+        return [0]
     if layout.features or cells.header[:2] != ["id", "rank"]:
         return []
-    if len(set(cells.texts([0])[0])) == len(cells.lines):
+    if len(set(cells.texts([0])[0])) == len(cells.rows):
         return []
     note(f"{cells.name}: left out rank, which only numbers the rows of each id")
     return [1]
 
 
+def _refuse_serial_numbers(data: Dataset, name: str) -> None:
+    """In a table that is sorted by class, a column that counts the rows gives the class away."""
+    classes = np.zeros(0) if data.target is None else pd.factorize(data.target)[0]
+    if len(classes) < 10 or np.count_nonzero(np.diff(classes)) != classes.max() > -1:
+        return
+    numbers = data.features.loc[:, ~is_categorical(data.features)]
+    values = numbers.to_numpy(float)
+    for column in np.flatnonzero((values[1:] > values[:-1]).all(axis=0)):
+        if not (values[:, column] % 1).any():
+            raise InputError(
+                f"{name}: column {listed([numbers.columns[column]])} may be a serial number; name "
+                "it with --id or --ignore, or give --features '*' if it is a measurement"
+            )
+
+
 def _usable(frame: pd.DataFrame, categorical: set[str], name: str) -> pd.DataFrame:
     """Leave out the columns that hold nothing, and those of free text."""
     empty = frame.columns[frame.isna().all()]
-    worded = frame.columns[is_categorical(frame)]
-    free = [
-        column
-        for column in worded
-        if frame[column].nunique() > min(max(len(frame) / 2, 10), MAX_CATEGORIES)
-        and column not in categorical
-    ]
+    worded = frame.dtypes[is_categorical(frame)]
+    most = min(max(len(frame) / 2, 10), MAX_CATEGORIES)
+    guessed = {
+        name: len(kind.categories) for name, kind in worded.items() if name not in categorical
+    }
+    free = [column for column, count in guessed.items() if count > most]
     if len(empty):
         note(f"{name}: left out {len(empty)} empty column(s): {listed(empty)}")
     if free:
         note(f"{name}: left out text with too many values to be categories: {listed(free)}")
-    if kept := [column for column in worded if column not in {*free, *categorical}]:
+    if kept := [column for column, count in guessed.items() if count <= most]:
         note(f"{name}: read as categories: {listed(kept)}")
     if frame.shape[1] == len(empty) + len(free):
         raise InputError(f"{name}: no column is left to use as a feature")
@@ -208,26 +243,32 @@ def _assemble(
 def _ids(cells: Cells, column: int) -> pd.Index:
     name = cells.header[column]
     ids = [original_text(cell) for cell in cells.texts([column])[0]]
-    return pd.Index(ids, name="id" if name in ID_NAMES else name)
+    return pd.Index(ids, name="id" if name in UNNAMED else name)
 
 
 def _targets(cells: Cells, column: int, layout: Layout) -> pd.Series:
-    values = cells.frame([column], () if layout.numeric_target else [column], layout.decimal)
-    series = values.iloc[:, 0]
+    values = cells.frame([column], () if layout.numeric_target else [column]).iloc[:, 0]
     if layout.numeric_target:
-        if is_categorical(values).any():
-            raise InputError(f"{cells.name}: regression needs numbers in {listed([series.name])}")
-        return series
-    return series.astype(object).map(original_text, na_action="ignore")
+        if values.dtype != float:
+            raise InputError(f"{cells.name}: regression needs numbers in {listed([values.name])}")
+        return values
+    words = [
+        row for row in np.flatnonzero(values.isna()).tolist() if cells.text(row, column).isalpha()
+    ]
+    if layout.missing is None and len(words) >= max(3, values.value_counts().mean() * 2 / 3):
+        raise cells.error(words[0], column, MAY_BE_A_VALUE)  # it is about as common as a class
+    return values.astype(object)
 
 
 def _labels(layout: Layout, wanted: pd.Index) -> pd.Series:
     """The target of each id in the file of labels."""
-    cells = _open(str(layout.labels), None)
+    cells = _open(str(layout.labels), replace(layout, header=None))
     if cells.header[0] in wanted:
         raise InputError(f"{cells.name}: add a header line, such as 'id' and 'class'")
-    ids = cells.find(str(wanted.name), *ID_NAMES) or 0
-    column = cells.require(layout.target) if layout.target else cells.find(*TARGET_NAMES)
+    ids = cells.table.find(str(wanted.name), "id") or 0
+    column = (
+        cells.table.require(layout.target) if layout.target else cells.table.find(*TARGET_NAMES)
+    )
     if column is None and len(cells.header) != 2:
         raise OptionError(f"{cells.name}: choose with --target among {listed(cells.header)}")
     labels = _targets(cells, 1 - ids if column is None else column, layout)

@@ -1,15 +1,16 @@
 """The rows of a database query, through SQLAlchemy."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from foldminer.errors import InputError, OptionError
-from foldminer.text import Row, printable
+from foldminer.reading.rows import JOINT
+from foldminer.reading.table import Table
+from foldminer.text import printable
 
 
-def query_rows(url: str, query: str) -> Iterator[Row]:
-    """The header and rows, as text. Nothing is committed, and no message shows the password."""
+def query_table(url: str, query: str) -> Table:
+    """Nothing is committed, and no message shows the password."""
     try:
         import sqlalchemy
     except ImportError:
@@ -22,9 +23,8 @@ def query_rows(url: str, query: str) -> Iterator[Row]:
                 connection.exec_driver_sql("PRAGMA query_only = ON")
             connection.execution_options(postgresql_readonly=True, no_parameters=True)
             result = connection.exec_driver_sql(query)
-            yield Row(0, list(result.keys()))
-            for number, values in enumerate(result, 1):
-                yield Row(number, ["" if value is None else str(value).strip() for value in values])
+            rows = [JOINT.join("" if one is None else str(one) for one in row) for row in result]
+            return Table("the query's result", list(result.keys()), enumerate(rows, 1))
     except sqlalchemy.exc.SQLAlchemyError as error:
         reason = str(getattr(error, "orig", None) or error).strip().splitlines()[0]
         raise InputError(f"the query failed: {printable(reason)}") from None

@@ -1,0 +1,1 @@
+"""Every reader's way from a file to lines, rows and numbers."""
