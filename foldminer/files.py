@@ -1,10 +1,13 @@
-"""Writing a file so that a failure never leaves half of it."""
+"""Writing a file so that a failure never leaves half of it, and no input is lost."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+from foldminer.errors import InputError
 
 
 @contextmanager
@@ -19,3 +22,18 @@ def whole_file(path: Path, partial_name: str | None = None) -> Iterator[BinaryIO
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Any]) -> None:
+    """Raise if one of `outputs` is among the paths in `inputs`, under any name, or is piped in."""
+    read = {_identity(path) for path in inputs if path} - {None}
+    for path in outputs:
+        if _identity(path) in read:
+            raise InputError(f"{path} is an input, and is never replaced; choose another output")
+
+
+def _identity(path: Any) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno()) if path == "-" else Path(path).expanduser().stat()
+        return status.st_dev, status.st_ino
+    return None

@@ -1,6 +1,7 @@
 """Trained models on disk: NumPy archives of plain arrays, marked with a kind and a version."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile
@@ -9,6 +10,8 @@ import numpy as np
 
 from foldminer.errors import InputError
 from foldminer.files import whole_file
+
+_UNREADABLE = (BadZipFile, KeyError, TypeError, ValueError, EOFError)
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,13 @@ class ModelFormat:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 kind, version = str(archive["kind"]), int(archive["version"])
                 if (kind, version) == (self.kind, self.version):
-                    return {name: archive[name] for name in names}
-        except (BadZipFile, KeyError, TypeError, ValueError, EOFError):
+                    arrays = {name: archive[name] for name in names}
+                    if all(
+                        np.isfinite(one).all() for one in arrays.values() if one.dtype.kind == "f"
+                    ):
+                        return arrays
+                    raise ValueError
+        except _UNREADABLE:
             raise self.damaged(path) from None
         if kind != self.kind:
             raise InputError(f"{path} is a {kind}, but a {self.kind} is needed here")
@@ -34,6 +42,12 @@ class ModelFormat:
             f"{path} has format version {version}, and this foldminer reads version "
             f"{self.version}; make it again with `foldminer train`"
         )
+
+    def wrote(self, path: Path) -> bool:
+        """Whether the file is a model of this kind, of any version."""
+        with suppress(*_UNREADABLE), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            return str(archive["kind"]) == self.kind
+        return False
 
     def damaged(self, path: Path) -> InputError:
         return InputError(f"{path} is not a {self.kind} from `foldminer train`, or is damaged")

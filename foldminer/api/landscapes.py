@@ -85,7 +85,7 @@ def designing_sequences(
     all of that length.
     """
     options = LandscapeOptions(lattice=lattice, model=model, threads=threads)
-    energies, name = options.energy_model, options.geometry.name
+    energies, name = design.without_unknown(options.energy_model), options.geometry.name
     if isinstance(fold_or_length, Integral):
         length = int(fold_or_length)
         design.check_size(energies, length)

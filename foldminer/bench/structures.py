@@ -75,7 +75,7 @@ ABLATIONS = {
 
 
 def _is_hydrophobic(solved: Solved) -> np.ndarray:
-    return np.isin(list(solved.record.sequence), list(HYDROPHOBIC))
+    return np.isin(list(solved.record.sequence), list(HYDROPHOBIC)) & solved.observed
 
 
 def tally(solved: Solved, fold: Fold) -> Tally:
@@ -94,8 +94,8 @@ def tally(solved: Solved, fold: Fold) -> Tally:
     touching = np.bincount(true[:, 1] - true[:, 0], minlength=length)
     separations = told[:, 1] - told[:, 0]
     return Tally(
-        residues=length,
-        right_burial=int((fold.conformation.buried == solved.buried).sum()),
+        residues=int(solved.observed.sum()),
+        right_burial=int((fold.conformation.buried == solved.buried)[solved.observed].sum()),
         contacts=len(told),
         right_contacts=int(np.isin(told @ (length, 1), true @ (length, 1)).sum()),
         by_chance=float((touching[separations] / possible[separations]).sum()),
@@ -106,6 +106,7 @@ def tally(solved: Solved, fold: Fold) -> Tally:
 def baselines(structures: Sequence[Solved]) -> list[Row]:
     """The burial accuracy that needs no fold."""
     truth = np.concatenate([solved.buried for solved in structures])
+    observed = np.concatenate([solved.observed for solved in structures])
     records = [solved.record for solved in structures]
 
     def by_hmm(profiles: bool) -> np.ndarray:
@@ -118,7 +119,10 @@ def baselines(structures: Sequence[Solved]) -> list[Row]:
         "no fold: the HMM, without families": by_hmm(False),
         "no fold: the HMM": by_hmm(True),
     }
-    return [Row(name, burial=float((guess == truth).mean())) for name, guess in guesses.items()]
+    return [
+        Row(name, burial=float((guess == truth)[observed].mean()))
+        for name, guess in guesses.items()
+    ]
 
 
 def _without_families(prepared: Prepared) -> Prepared:

@@ -98,7 +98,7 @@ def command(
 
     structures = read_structures(folder)
     if not quiet:
-        residues = sum(len(solved.buried) for solved in structures)
+        residues = sum(solved.observed.sum() for solved in structures)
         click.echo(f"{len(structures):,} structures, {residues:,} residues", err=True)
     trials = ABLATIONS[ablation]
     sys.stdout.write(_header(output_format))

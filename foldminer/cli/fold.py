@@ -118,6 +118,6 @@ def command(
             view = "table" if to_read else output_format or "tsv"
             run = Run(records, options, threads, scheduler, view, quiet)
             if folder:
-                run.save(folder, 100 if drawings is None else drawings, overwrite)
+                run.save(folder, paths, 100 if drawings is None else drawings, overwrite)
             else:
                 run.stream(1 if drawings is None else drawings)

@@ -14,7 +14,7 @@ from foldminer.cli.streams import emit
 from foldminer.options import FoldOptions
 from foldminer.output.listing import header, listing
 from foldminer.results.fold import Fold
-from foldminer.runner import fold_batches
+from foldminer.runner import fold_batches, hire
 from foldminer.sequences import Input
 from foldminer.text import note, printable
 
@@ -42,21 +42,31 @@ class Run:
                 emit(listing(folds, self.view))
 
     def _folds(self) -> Generator[list[Fold], None, None]:
-        with progress_bar("Folding", len(self.records), quiet=self.quiet) as advance:
-            for ready in fold_batches(
-                self.records, self.options, list, threads=self.threads, scheduler=self.scheduler
-            ):
+        with (
+            hire(self.threads, self.scheduler) as workers,
+            progress_bar("Folding", len(self.records), quiet=self.quiet) as advance,
+        ):
+            for ready in fold_batches(self.records, self.options, list, workers):
                 advance(sum(map(len, ready)))
                 yield [fold for batch in ready for folds in batch for fold in folds]
 
-    def save(self, folder: Path, drawings: int, overwrite: bool) -> None:
+    def save(self, folder: Path, files: list[str], drawings: int, overwrite: bool) -> None:
         """Fill the folder, and only then print: a reader who leaves early must not end the run."""
         from foldminer.output.folder import Manifest, claim, finish
 
         _check_model_files(self.options)
         total = len(self.records)
         wanted = Manifest.new(self.options, self.records.digest.hexdigest(), total)
-        with claim(folder, wanted, overwrite=overwrite) as ledger:
+        inputs = [
+            *files,
+            str(self.options.model),
+            self.options.families,
+            self.options.residue_model,
+        ]
+        with (
+            hire(self.threads, self.scheduler) as workers,
+            claim(folder, wanted, inputs, overwrite=overwrite) as ledger,
+        ):
             if ledger.done:
                 note(f"{folder} already holds {ledger.done:,} of the {total:,} records")
             with progress_bar("Folding", total, done=ledger.done, quiet=self.quiet) as advance:
@@ -64,8 +74,7 @@ class Run:
                     self.records,
                     self.options,
                     ledger.layout.lines,
-                    threads=self.threads,
-                    scheduler=self.scheduler,
+                    workers,
                     start=ledger.done,
                     shelf=ledger.shelf,
                 ):

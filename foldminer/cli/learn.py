@@ -1,5 +1,6 @@
 """`foldminer learn`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,7 +41,7 @@ _MODELS = ("blend", "bayes", "tan", "tree", "linear", *_CLUSTERERS, "contacts")
 def command(**given: Any) -> None:
     """Fit and cross-validate a model of a table, and predict new rows.
 
-    TABLE is CSV or TSV, gzipped or not, or - for standard input.
+    TABLE is CSV, TSV or .xlsx, or - for standard input.
 
     \b
     blend         classes, by trees, a kernel machine and a linear model together
@@ -52,11 +53,10 @@ def command(**given: Any) -> None:
     """
     if given["clusters"] and given["model"] not in _CLUSTERERS:
         raise OptionError("--clusters is for the models kmeans and hierarchical")
-    tabular.check_output(given)
     if given["model"] == "contacts":
-        tabular.deliver(_contacts(given["table"]), given["output"], "cooccurrence")
+        tabular.deliver(partial(_contacts, given["table"]), given, "cooccurrence")
     else:
-        tabular.deliver(_learn(given), given["output"], "predictions")
+        tabular.deliver(partial(_learn, given), given, "predictions")
 
 
 def _learn(given: dict[str, Any]) -> "Report":

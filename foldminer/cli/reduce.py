@@ -1,10 +1,14 @@
 """`foldminer reduce`."""
 
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from foldminer.cli import tabular
+
+if TYPE_CHECKING:
+    from foldminer.mining.jobs.report import Report
 
 
 @click.command("reduce")
@@ -17,7 +21,7 @@ from foldminer.cli import tabular
 def command(**given: Any) -> None:
     """Reduce or select a table's features.
 
-    TABLE is CSV or TSV, gzipped or not, or - for standard input. Without -o the reduced table is
+    TABLE is CSV, TSV or .xlsx, or - for standard input. Without -o the reduced table is
     printed. Methods marked * need classes.
 
     \b
@@ -30,8 +34,10 @@ def command(**given: Any) -> None:
     entropy    features that make rows cluster
     recurrent* a few features that matter together
     """
-    tabular.check_output(given)
+    tabular.deliver(partial(_reduce, given), given, "reduced")
 
+
+def _reduce(given: dict[str, Any]) -> "Report":
     from foldminer.mining import Layout, load_table
     from foldminer.mining.jobs.recipe import SUPERVISED, Recipe
     from foldminer.mining.jobs.reduction import reduce_table
@@ -39,4 +45,4 @@ def command(**given: Any) -> None:
     recipe = tabular.build(Recipe, given)
     layout = tabular.build(Layout, given, needs_target=recipe.method in SUPERVISED)
     data = load_table(given["table"], layout, given["query"])
-    tabular.deliver(reduce_table(data, recipe), given["output"], "reduced")
+    return reduce_table(data, recipe)

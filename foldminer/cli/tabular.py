@@ -1,5 +1,6 @@
 """What `reduce` and `learn` share: their options, and how a report is handed over."""
 
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ import click
 from foldminer.cli import options
 from foldminer.cli.interrupt import unwind_on_interrupt
 from foldminer.cli.streams import emit_lines
+from foldminer.text import printable
 
 if TYPE_CHECKING:
     from foldminer.mining.jobs.report import Report
@@ -98,22 +100,23 @@ def build(kind: Any, given: dict[str, Any], **more: Any) -> Any:
     return kind(**{name: given[name] for name in names}, **more)
 
 
-def check_output(given: dict[str, Any]) -> None:
-    from foldminer.output.mined import check_folder
-
-    if given["output"]:
-        check_folder(given["output"], given["overwrite"])
-
-
-def deliver(report: "Report", folder: Path | None, main_table: str) -> None:
+def deliver(job: Callable[[], "Report"], given: dict[str, Any], main_table: str) -> None:
     """With no folder the main table, if there is one, is the output, and the summary a message."""
-    from foldminer.output.mined import table_lines, write_report
-    from foldminer.text import printable
+    from foldminer.output.mined import owner_of, table_lines, write_report
 
-    prints_table = folder is None and main_table in report.tables
-    click.echo("\n".join(map(printable, report.lines)), err=prints_table)
-    if folder:
+    if not given["output"]:
+        report = job()
+        _say(report, to_stderr=main_table in report.tables)
+        emit_lines(table_lines(report.tables[main_table]) if main_table in report.tables else ())
+        return
+    owner = owner_of(given["output"], [given["table"], given["labels"], given.get("predict")])
+    owner.check(overwrite=given["overwrite"])
+    with owner.hold():
+        report = job()
         with unwind_on_interrupt():
-            write_report(report, folder)
-    elif prints_table:
-        emit_lines(table_lines(report.tables[main_table]))
+            write_report(report, owner, given["overwrite"])
+    _say(report, to_stderr=False)
+
+
+def _say(report: "Report", to_stderr: bool) -> None:
+    click.echo("\n".join(map(printable, report.lines)), err=to_stderr)

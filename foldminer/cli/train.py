@@ -35,14 +35,14 @@ def command() -> None:
 def families(sources: tuple[str, ...], output: Path, overwrite: bool, quiet: bool) -> None:
     """Make a library for --families from files, or folders of them.
 
-    Each FASTA file (aligned or not) or Clustal file is one family, named after the file.
+    Each FASTA file (aligned or not), A3M or Clustal file is one family, named after the file.
     A Stockholm or HMMER file may hold any number.
     """
-    check_free(output, overwrite)
-    from foldminer.domains.profiles import Profiles
+    from foldminer.domains.profiles import FORMAT, Profiles
     from foldminer.domains.sources import family_files, read_families
 
     files = family_files(sources)
+    check_free(output, overwrite, FORMAT.wrote, files)
     with progress_bar("Building profiles", len(files), quiet=quiet) as advance:
         profiles = Profiles.from_hmms(read_families(_counted(files, advance)))
     with unwind_on_interrupt():
@@ -74,11 +74,12 @@ def residues(
 
     A table has the columns sequence, ss3 (H, E or C, or DSSP's states) and burial (B or E).
     """
-    check_free(output, overwrite)
     from foldminer.domains import load_families
     from foldminer.hmm.chains import read_chains
+    from foldminer.hmm.model import FORMAT
     from foldminer.hmm.training import PROGRESS_STEPS, fit
 
+    check_free(output, overwrite, FORMAT.wrote, [*tables, families])
     chains = [chain for table in tables for chain in read_chains(table)]
     classifications = load_families(families).classify(chain.record for chain in chains)
     with progress_bar("Fitting", PROGRESS_STEPS, quiet=quiet) as advance:

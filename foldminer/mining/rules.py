@@ -8,33 +8,40 @@ import pandas as pd
 
 from foldminer.mining.base import feature_names
 
+_UNDECIDED = -1
 Limits = dict[int, tuple[float, float]]
 """For each feature tested so far, the value that it is above and the value it is at most."""
 
 
 def tree_rules(classifier: Any) -> pd.DataFrame:
-    """A rule for each leaf of a fitted `DecisionTreeClassifier`, the most used first.
+    """The rules of a fitted `DecisionTreeClassifier`, the most used first.
 
-    The tests of one feature on the way to a leaf are joined into one range.
+    A branch whose leaves all give one class is one rule, and the tests of one feature on the way
+    to it are joined into one range.
     """
     tree, names = classifier.tree_, feature_names(classifier)
     rules = []
-    for leaf, limits in _leaves(tree):
-        shares, rows = tree.value[leaf, 0], int(tree.n_node_samples[leaf])
+    for node, limits, outcome in _decided_branches(tree):
+        rows = int(tree.n_node_samples[node])
         tests = " AND ".join(_test(names[feature], *limits[feature]) for feature in limits)
-        outcome = classifier.classes_[shares.argmax()]
-        rules.append((tests or "anything", outcome, rows, round(shares.max() * rows)))
+        right = round(tree.value[node, 0, outcome] * rows)
+        rules.append((tests or "anything", classifier.classes_[outcome], rows, right))
     rules.sort(key=lambda rule: -rule[2])
     index = pd.RangeIndex(1, len(rules) + 1, name="rule")
     return pd.DataFrame(rules, index, ["if", "then", "rows", "right"])
 
 
-def _leaves(tree: Any) -> Iterator[tuple[int, Limits]]:
+def _decided_branches(tree: Any) -> Iterator[tuple[int, Limits, int]]:
+    outcomes = tree.value[:, 0].argmax(axis=1)
+    for node in reversed(range(tree.node_count)):  # children come after their parent
+        left, right = tree.children_left[node], tree.children_right[node]
+        if left >= 0:
+            outcomes[node] = outcomes[left] if outcomes[left] == outcomes[right] else _UNDECIDED
     waiting: list[tuple[int, Limits]] = [(0, {})]
     while waiting:
         node, limits = waiting.pop()
-        if tree.children_left[node] < 0:
-            yield node, limits
+        if outcomes[node] != _UNDECIDED:
+            yield node, limits, outcomes[node]
             continue
         feature, threshold = tree.feature[node], tree.threshold[node]
         low, high = limits.get(feature, (-inf, inf))

@@ -1,15 +1,16 @@
 """The folder that `reduce` or `learn` writes."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from foldminer import __version__
-from foldminer.errors import InputError
+from foldminer.output.owner import MANIFESTS, Owner
 from foldminer.output.tables import tsv_line
+from foldminer.reading.lines import Source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,13 +18,11 @@ if TYPE_CHECKING:
     from foldminer.mining.jobs.report import Report
 
 FORMAT = "foldminer-mining/1"
-SUMMARY = "summary.json"
+SUMMARY = MANIFESTS["reduce or learn"]
 
 
-def check_folder(folder: Path, overwrite: bool) -> None:
-    """Refuse before the work is done, not after."""
-    if folder.exists() and any(folder.iterdir()) and not overwrite:
-        raise InputError(f"{folder} is not empty; choose another folder, or give --overwrite")
+def owner_of(folder: Path, inputs: Iterable[Source | None]) -> Owner:
+    return Owner(folder, "reduce or learn", _listing, inputs)
 
 
 def table_lines(table: "pd.DataFrame") -> Iterator[str]:
@@ -36,10 +35,9 @@ def table_lines(table: "pd.DataFrame") -> Iterator[str]:
             yield tsv_line([name, *cells])
 
 
-def write_report(report: "Report", folder: Path) -> None:
+def write_report(report: "Report", owner: Owner, overwrite: bool) -> None:
     """Files replace those of an earlier report only once all of them are written."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".") as name:
+    with TemporaryDirectory(dir=owner.folder, prefix=".foldminer-") as name:
         draft = Path(name)
         for stem, table in report.tables.items():
             with (draft / f"{stem}.tsv").open("w", encoding="utf-8", newline="") as file:
@@ -49,16 +47,14 @@ def write_report(report: "Report", folder: Path) -> None:
         files = sorted(path.name for path in draft.iterdir())
         summary = {"format": FORMAT, "version": __version__, **report.summary, "files": files}
         (draft / SUMMARY).write_text(json.dumps(summary, indent=1) + "\n", "utf-8")
-        for stale in _earlier_files(folder):
-            stale.unlink()
-        for written in [*files, SUMMARY]:
-            (draft / written).replace(folder / written)
+        owner.clear(files, overwrite=overwrite)
+        for written in [SUMMARY, *files]:
+            (draft / written).replace(owner.folder / written)
 
 
-def _earlier_files(folder: Path) -> list[Path]:
-    """What an earlier report left here, which would otherwise pass for part of this one."""
+def _listing(folder: Path) -> list[str] | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         summary = json.loads((folder / SUMMARY).read_text("utf-8"))
         if summary["format"] == FORMAT:
-            return [path for path in folder.iterdir() if path.name in summary["files"]]
-    return []
+            return list(summary["files"])
+    return None

@@ -19,10 +19,15 @@ PPA would fill its cells with the mean, and so take noise among a few rows for a
 
 
 class Patterns:
-    """`model` is None when there are too few rows for PPA, and `obstacle` then says so."""
+    """`model` is None when there are too few rows for PPA, and `obstacle` then says so.
 
-    def __init__(self, table: Path) -> None:
+    A record's `ranked` folds are near copies, so only its best is learned from, unless it is the
+    only record. All are scored.
+    """
+
+    def __init__(self, table: Path, *, ranked: bool = False) -> None:
         self._table = table
+        self._only_best = ranked and sum(_are_best(keys).sum() for keys, _ in self._blocks()) > 1
         self.model: PPA | None = None
         self.names: list[str] = []
         self.obstacle = ""
@@ -39,7 +44,8 @@ class Patterns:
     def _moments(self, left_out: np.ndarray) -> tuple[Moments, np.ndarray]:
         """The table's moments without some columns, and how many cells each column lacks."""
         moments, missing = Moments(COLUMNS), np.zeros(len(COLUMNS), int)
-        for _, values in self._blocks():
+        for keys, block in self._blocks():
+            values = block[_are_best(keys)] if self._only_best else block
             missing += np.isnan(values).sum(axis=0)
             moments.add(np.where(left_out, np.nan, values))
         return moments, missing
@@ -81,3 +87,7 @@ class Patterns:
         yield tsv_line(("feature", *self.names, "pattern", "communality"))
         for feature, loadings, pattern, communality in self.loadings():
             yield tsv_line((feature, *loadings, pattern, communality))
+
+
+def _are_best(keys: list[str]) -> np.ndarray:
+    return np.array([key.endswith("\t1") for key in keys])

@@ -1,6 +1,7 @@
 """A fold as a trace of alpha carbons, in PDB or mmCIF, for molecular viewers."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import wrap
 from typing import Protocol
 
@@ -22,6 +23,11 @@ _CIF_COLUMNS = (
     *("label_asym_id", "label_entity_id", "label_seq_id", "pdbx_PDB_ins_code"),
     *("Cartn_x", "Cartn_y", "Cartn_z", "occupancy", "B_iso_or_equiv"),
     *("auth_seq_id", "auth_asym_id", "pdbx_PDB_model_num"),
+)
+_CIF_PARTNER = ("label_asym_id", "label_comp_id", "label_seq_id", "label_atom_id", "symmetry")
+_CIF_BOND_COLUMNS = (
+    *("id", "conn_type_id"),
+    *(f"ptnr{partner}_{column}" for partner in (1, 2) for column in _CIF_PARTNER),
 )
 
 _Atom = tuple[int, str, list[float], int]
@@ -53,23 +59,32 @@ def is_protein(fold: Placed) -> bool:
 
 
 def structure_file(fold: Placed) -> tuple[str, str]:
-    """A file's suffix and text: ".pdb", or ".cif" if the fold is too long or too wide for PDB."""
-    atoms = _atoms(fold)
-    if len(atoms) > _PDB_RESIDUES or max(max(atom[2]) for atom in atoms) > _PDB_ANGSTROMS:
-        return ".cif", "\n".join(_cif_lines(fold, atoms)) + "\n"
-    return ".pdb", "".join(f"{line:<80}\n" for line in _pdb_lines(fold, atoms))
+    """A file's suffix and text."""
+    if structure_suffix(fold) == ".cif":
+        return ".cif", mmcif(fold)
+    return ".pdb", "".join(f"{line:<80}\n" for line in _pdb_lines(fold, _atoms(fold)))
+
+
+def structure_suffix(fold: Placed) -> str:
+    """mmCIF if the fold is too long or too wide for PDB."""
+    positions = _positions(fold.conformation)
+    return ".cif" if len(positions) > _PDB_RESIDUES or positions.max() > _PDB_ANGSTROMS else ".pdb"
 
 
 def mmcif(fold: Placed) -> str:
     return "\n".join(_cif_lines(fold, _atoms(fold))) + "\n"
 
 
-def _atoms(fold: Placed) -> list[_Atom]:
-    """Positions start from 0 on each axis, since PDB has less room for negative ones."""
-    shape = fold.conformation
+def _positions(shape: Conformation) -> np.ndarray:
+    """They start from 0 on each axis, since PDB has less room for negative ones."""
     positions = np.zeros((len(shape.points), 3))
     positions[:, : shape.lattice.dimensions] = shape.lattice.cartesian(shape.points)
-    positions = (positions - positions.min(axis=0)) * BOND_ANGSTROMS
+    return (positions - positions.min(axis=0)) * BOND_ANGSTROMS
+
+
+def _atoms(fold: Placed) -> list[_Atom]:
+    shape = fold.conformation
+    positions = _positions(shape)
     contacts = np.bincount(shape.contacts.ravel(), minlength=len(positions))
     numbers = range(1, len(positions) + 1)
     return list(zip(numbers, _names(fold), positions.tolist(), contacts.tolist(), strict=True))
@@ -128,3 +143,8 @@ def _cif_lines(fold: Placed, atoms: list[_Atom]) -> Iterator[str]:
             f"ATOM {number} C CA . {name} A 1 {number} ? "
             f"{x:.3f} {y:.3f} {z:.3f} 1.00 {contacts} {number} A 1"
         )
+    if len(atoms) > 1:  # viewers find no bonds by distance in a trace of alpha carbons
+        yield from ("loop_", *(f"_struct_conn.{column}" for column in _CIF_BOND_COLUMNS))
+    for (number, name, _, _), (following, its_name, _, _) in pairwise(atoms):
+        ends = f"A {name} {number} CA 1_555 A {its_name} {following} CA 1_555"
+        yield f"covale{number} covale {ends}"

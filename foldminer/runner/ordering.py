@@ -34,17 +34,17 @@ def fold_records(
     scheduler: str | None = None,
 ) -> Iterator[list[Fold]]:
     """Yield each record's folds, in order. Closing the iterator stops the work."""
-    for ready in fold_batches(records, options, list, threads=threads, scheduler=scheduler):
-        yield from chain.from_iterable(ready)
+    with hire(threads, scheduler) as workers:
+        for ready in fold_batches(records, options, list, workers):
+            yield from chain.from_iterable(ready)
 
 
 def fold_batches(
     records: Iterable[Record],
     options: FoldOptions,
     finish: Callable[[Folded], Result],
+    workers: Workers,
     *,
-    threads: int = 1,
-    scheduler: str | None = None,
     start: int = 0,
     shelf: MutableMapping[int, Result] | None = None,
 ) -> Iterator[list[Result]]:
@@ -55,12 +55,12 @@ def fold_batches(
     record, until the caller has dealt with it. To resume a run, give the number of records
     dealt with as `start`, and the shelf as it was left.
     """
-    threads = check_threads(threads)
-    if scheduler:
-        options = _with_absolute_paths(options)
+    is_local = isinstance(workers, Threads)
+    threads = workers.slots if is_local else 1
+    options = options if is_local else _with_absolute_paths(options)
     shares = share_threads(
         cut(records, options, start),
-        1 if scheduler else threads,
+        threads,
         lookahead=_LEAD * threads,
         timed=options.time is not None,
     )
@@ -68,8 +68,7 @@ def fold_batches(
         (batch.start, partial(_fold_batch, batch.records, options, finish, share))
         for batch, share in shares
     )
-    with _hire(threads, scheduler) as workers:
-        yield from run_in_order(tasks, workers, {} if shelf is None else shelf)
+    yield from run_in_order(tasks, workers, {} if shelf is None else shelf)
 
 
 def _with_absolute_paths(options: FoldOptions) -> FoldOptions:
@@ -81,7 +80,9 @@ def _with_absolute_paths(options: FoldOptions) -> FoldOptions:
     return replace(options, families=families, residue_model=residue_model)
 
 
-def _hire(threads: int, scheduler: str | None) -> AbstractContextManager[Workers]:
+def hire(threads: int, scheduler: str | None) -> AbstractContextManager[Workers]:
+    """Threads of this machine, or the workers of a Dask scheduler."""
+    threads = check_threads(threads)
     if not scheduler:
         return closing(Threads(threads))
     from foldminer.runner.cluster import cluster_workers

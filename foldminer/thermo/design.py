@@ -8,6 +8,7 @@ import numpy as np
 
 from foldminer.errors import InputError
 from foldminer.lattice import Conformation, EnergyModel
+from foldminer.lattice.energy import AMINO_ACIDS
 from foldminer.thermo.contact_sets import ContactSets
 from foldminer.thermo.density import Progress
 from foldminer.thermo.scoring import ground_states
@@ -15,6 +16,14 @@ from foldminer.thermo.scoring import ground_states
 MOST_SEQUENCES = 1 << 24
 _BLOCK, _SMALL_BLOCK = 1 << 15, 1 << 9
 _FIRST_RIVALS, _MORE_RIVALS = 64, 16
+
+
+def without_unknown(model: EnergyModel) -> EnergyModel:
+    """In a model with a letter for each amino acid, X only stands for not knowing which."""
+    if model.letters != AMINO_ACIDS + "X":
+        return model
+    energies = tuple(row[:-1] for row in model.energies[:-1])
+    return EnergyModel(model.name, AMINO_ACIDS, energies, classes="")
 
 
 def check_size(model: EnergyModel, length: int) -> None:

@@ -1,6 +1,8 @@
 """Libraries of the user's own: training them, and loading them."""
 
 import gzip
+import io
+import lzma
 
 import numpy as np
 import pytest
@@ -10,6 +12,8 @@ from foldminer import InputError, hmm
 from foldminer.domains import EMBEDDED, FamilyLibrary
 from foldminer.domains.building import as_alignment, build_profile
 from foldminer.domains.profiles import Profiles
+from foldminer.domains.sources import family_files
+from foldminer.lattice.energy import AMINO_ACIDS
 from tests.labels.support import KNOWN, fasta, protein, relatives, run, table, ungapped
 
 ANCESTORS = {"alpha": protein(60, 1), "beta": protein(110, 2), "gamma": protein(180, 3)}
@@ -68,6 +72,28 @@ def test_an_alignment_gives_the_same_profile_in_any_format(tmp_path, name, text)
     with np.load(tmp_path / "out.npz") as library:
         assert library["names"].tolist() == ["alpha"]
         assert library["emissions"] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["alpha.a3m", "alpha.fasta"])
+def test_a3m_keeps_its_columns_and_its_alignment(tmp_path, name):
+    # No aligner would pair these rows so: each member is the first, shifted by one.
+    rows = [ALPHA, *(f"-{ALPHA[:29]}{'g' * n}{ALPHA[29:-1]}" for n in range(1, 9))]
+    assert train(tmp_path, {name: f"#60\t1\n>ss_pred\n{'H' * 60}\n{fasta(rows)}"}).exit_code == 0
+    with np.load(tmp_path / "out.npz") as library:
+        likeliest = "".join(AMINO_ACIDS[at] for at in library["emissions"].argmax(axis=1))
+    assert len(likeliest) == 60
+    assert all(one in ALPHA[at : at + 2] for at, one in enumerate(likeliest[1:]))
+    assert sum(map(str.__eq__, likeliest[1:], ALPHA)) > 15
+
+
+@pytest.mark.parametrize("pack", [bytes, lzma.compress])
+def test_a_binary_hmmer_file_is_read_and_its_pressed_copy_is_not(tmp_path, pack):
+    build_profile(as_alignment("alpha", ROWS["alpha"])).write(binary := io.BytesIO(), binary=True)
+    assert train(tmp_path, {"a.h3m": pack(binary.getvalue())}).exit_code == 0
+    assert foldminer.classify(ALPHA, families=tmp_path / "out.npz")[0].family == "alpha"
+    for name in ("b.hmm", "b.hmm.h3m", "b.hmm.h3i"):
+        (tmp_path / name).touch()
+    assert [path.name for path in family_files([tmp_path])] == ["a.h3m", "b.hmm", "out.npz"]
 
 
 def test_one_sequence_is_enough_for_a_family(tmp_path):
@@ -148,6 +174,7 @@ def test_a_library_is_replaced_only_on_request_and_then_read_again(tmp_path):
     ("change", "message"),
     [
         ({"version": 99}, "format version 99"),
+        ({"emissions": np.load(EMBEDDED)["emissions"] * np.float16("nan")}, "damaged"),
         ({"lengths": np.ones(323, int)}, "damaged"),
         ({"names": np.array([{}] * 323)}, "damaged"),
     ],
@@ -157,6 +184,13 @@ def test_an_altered_library_is_refused(tmp_path, change, message):
         np.savez(tmp_path / "bad.npz", **dict(library) | change)
     with pytest.raises(InputError, match=message):
         foldminer.classify(ALPHA, families=tmp_path / "bad.npz")
+
+
+def test_a_residue_model_with_a_weight_that_is_no_number_is_refused(tmp_path):
+    with np.load(hmm.EMBEDDED) as model:
+        np.savez(tmp_path / "bad.npz", **dict(model) | {"starts": model["starts"] * np.nan})
+    with pytest.raises(InputError, match="damaged"):
+        foldminer.annotate(ALPHA, residue_model=tmp_path / "bad.npz")
 
 
 def test_other_files_are_not_taken_for_libraries(tmp_path):

@@ -58,6 +58,32 @@ def test_pdb_and_mmcif_give_the_chain_its_burial_and_contacts(tmp_path):
         assert sorted(solved.contacts.tolist()) == np.argwhere(np.triu(near, 7)).tolist()
 
 
+def strand(names, lost=()):
+    return "".join(
+        residue_lines("ATOM", name, number, np.array([3.4 * number, 0, 0]))
+        for number, name in enumerate(names, 1)
+        if number not in lost
+    )
+
+
+@pytest.mark.parametrize(("is_stated", "middle"), [(True, "WYF"), (False, "XXX")])
+def test_a_missing_stretch_keeps_its_place_and_is_not_judged(tmp_path, is_stated, middle):
+    names = ["LEU", "LYS"] * 4 + ["TRP", "TYR", "PHE"] + ["ALA", "SER"] * 5
+    rows = enumerate((names[:13], names[13:]), 1)
+    stated = "".join(f"SEQRES {row:>3} A   21  {' '.join(some)}\n" for row, some in rows)
+    (tmp_path / "a.pdb").write_text(stated * is_stated + strand(names, lost=(9, 10, 11)))
+    (solved,) = read_structures(tmp_path)
+    assert solved.record.sequence == "LK" * 4 + middle + "AS" * 5
+    assert np.flatnonzero(~solved.observed).tolist() == [8, 9, 10]
+    rod = SimpleNamespace(conformation=Conformation(get_lattice("square"), "R" * 20), energy=0)
+    assert tally(solved, rod)[:2] == (18, (~solved.buried[solved.observed]).sum())
+
+
+def test_the_names_of_force_fields_are_read(tmp_path):
+    (tmp_path / "a.pdb").write_text(strand(["HIE", "HID", "CYX", "HSE", "GLH"] * 3))
+    assert read_structures(tmp_path)[0].record.sequence == "HHCHE" * 3
+
+
 def test_files_without_a_protein_are_skipped_and_broken_ones_refused(tmp_path):
     (tmp_path / "ligand.pdb").write_text(LIGANDS)
     with pytest.warns(FoldminerWarning, match="skipped"), pytest.raises(InputError, match="no pro"):
@@ -73,7 +99,7 @@ def test_a_tally_judges_long_range_contacts_between_hydrophobic_residues():
         conformation=Conformation(get_lattice("square"), "RRRRRULLLLL"), energy=-3
     )
     truth = np.array([[0, 11], [0, 9], [2, 9], [2, 11]])
-    solved = Solved(Record("x", "LLKLLLLLLLLL"), np.arange(12) < 2, truth)
+    solved = Solved(Record("x", "LLKLLLLLLLLL"), np.arange(12) < 2, truth, np.ones(12, bool))
     counts = tally(solved, hairpin)
     assert (counts.right_burial, counts.contacts, counts.right_contacts) == (10, 2, 1)
     # The only H-H pair 11 apart touches; of the two that are 9 apart, one does.

@@ -104,6 +104,21 @@ def test_a_tree_is_printed_as_rules(run):
     assert any("kind is " in rule for rule in rules)
 
 
+def test_branches_that_end_in_one_class_are_one_rule(run):
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=3000)
+    is_rare = rng.random(3000) < 0.25 / (1 + np.exp(-3 * size))
+    table = pd.DataFrame({"size": size, "class": np.where(is_rare, "sick", "well")})
+    said = run("learn t.csv -m tree", t=table).stdout
+    assert "No rule beats always guessing well" in said and "IF" not in said
+    table.loc[size > 1.5, "class"] = "sick"
+    run("learn t.csv -m tree -o out", t=table)
+    rules = read("out/rules.tsv")
+    assert rules["then"].tolist() == ["well", "sick"]
+    assert rules["rows"].sum() == 3000
+    assert rules["right"].iloc[0] == (table["class"] == "well").sum()
+
+
 def test_regression_recovers_a_line_in_any_units(run, iris):
     table = iris.iloc[:, :3].assign(y=3 + 2 * iris["sl"] - iris["pl"], pl=iris["pl"] * 1e-12)
     run("learn t.csv -m linear --target y --predict t.csv -o out", t=table)

@@ -1,15 +1,19 @@
 import errno
+import io
 import json
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from filelock import FileLock
 
+from foldminer.cli.main import main
 from foldminer.mining import PPA
 from foldminer.output.folder import durable, names
 from foldminer.output.folder.shelf import Shelf
+from foldminer.output.lock import LOCK
 from foldminer.runner import ordering
 from tests.runner.support import (
     CHEAP,
@@ -100,6 +104,18 @@ def test_too_few_rows_for_ppa_is_a_note(text, out):
 def test_with_top_the_rows_are_ranked_folds(out):
     fold("-s", "HPHPPHHPHPPHPHHPPHPH", "--top", 4, "-o", out)
     assert list(pd.read_csv(out / "patterns.tsv", sep="\t")["rank"]) == [1, 2, 3, 4]
+
+
+def test_patterns_are_learned_from_one_fold_a_record(tmp_path, out):
+    fasta = write_fasta(tmp_path / "in.fa", random_sequences(6, lengths=(24, 30)))
+    fold(fasta, *SETTINGS, "--top", 5, "-o", out)
+    descriptors = pd.read_csv(out / "descriptors.tsv", sep="\t", index_col=[0, 1]).dropna(axis=1)
+    expected = PPA().fit(descriptors.xs(1, level="rank")).transform(descriptors)
+    reduced = CliRunner().invoke(main, ["reduce", str(out / "descriptors.tsv")]).stdout
+    assert len(descriptors) > 20
+    for table in (out / "patterns.tsv", io.StringIO(reduced)):
+        scores = pd.read_csv(table, sep="\t").filter(regex=r"^pattern\d")
+        np.testing.assert_allclose(scores, expected, atol=1e-4)
 
 
 def test_awkward_ids_stay_inside_and_stay_text(out):
@@ -215,7 +231,7 @@ def test_a_foreign_folder_is_left_untouched(name, tmp_path):
 
 def test_overwrite_replaces_results_and_nothing_else(out, tmp_path):
     fold("-s", "HPPH", "-s", "HHPH", "-s", "HPPHH", "-o", out)
-    mine = {"notes.txt": b"a", "drawings/1_mine.svg": b"b"}
+    mine = {"notes.txt": b"a", "drawings/20240115_figure.svg": b"b", "rejects.tsv": b"c"}
     for name, data in mine.items():
         (out / name).write_bytes(data)
     fold("-s", "HPHPPH", "-o", out, "--overwrite")
@@ -226,6 +242,6 @@ def test_overwrite_replaces_results_and_nothing_else(out, tmp_path):
 def test_a_folder_in_use_is_refused_even_with_overwrite(out):
     fold("-s", "HPPH", "-o", out)
     before = contents(out)
-    with FileLock(out / names.LOCK):
+    with FileLock(out / LOCK):
         assert "in use" in fold("-s", "HPPH", "-o", out, "--overwrite").stderr
     assert contents(out) == before

@@ -123,3 +123,9 @@ def test_the_plot(tmp_path):
     found = foldminer.landscape("HPPH")
     temperatures, drawn = plot_landscape(found).axes[2].lines[0].get_data()
     assert np.allclose(drawn, found.heat_capacity(temperatures))
+
+
+def test_designs_are_made_of_amino_acids():
+    designs = foldminer.designing_sequences("RUL", model="mj1996")
+    assert len(designs) == 20**4  # every contact attracts, and only this fold has one
+    assert "X" not in "".join(designs)

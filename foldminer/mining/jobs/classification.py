@@ -124,6 +124,9 @@ def _lift(probabilities: np.ndarray, members: np.ndarray, classes: pd.Index) -> 
 
 def _explain_tree(report: Report, tree: Any) -> None:
     rules = report.tables["rules"] = tree_rules(tree)
+    if len(rules) == 1:
+        report.lines += ["", f"No rule beats always guessing {rules['then'].iloc[0]}"]
+        return
     report.lines += ["", "Rules, from all rows:"]
     report.lines += [
         f"IF {condition} THEN {outcome}  ({right} of {rows} rows)"

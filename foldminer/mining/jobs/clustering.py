@@ -35,7 +35,9 @@ def cluster(
     data = recipe.inliers(data)
     inspect(data.features, recipe, fills_later=True)
     pipeline = recipe.pipeline(*to_numbers())
-    table = pipeline.fit_transform(data.features)
+    table = pipeline.fit((data.one_a_record() if recipe.method else data).features).transform(
+        data.features
+    )
     points, report = table.to_numpy(float), Report()
     divide = _ward(points, report) if name == "hierarchical" else partial(_kmeans, points, recipe)
     classes = 0 if data.target is None else data.target.nunique()

@@ -19,7 +19,7 @@ _SHOWN_PATTERNS = 12
 def reduce_table(data: Dataset, recipe: Recipe) -> Report:
     """Rows without a class take no part in a supervised fit, but are reduced like the rest."""
     kept = recipe.inliers(data)
-    training = labelled(kept) if recipe.method in SUPERVISED else kept
+    training = (labelled(kept) if recipe.method in SUPERVISED else kept).one_a_record()
     inspect(training.features, recipe)
     if recipe.method in SUPERVISED:
         check_classes(training.target)

@@ -29,6 +29,7 @@ def to_numbers() -> list[tuple[str, Any]]:
 
 
 def fit(model: Any, data: Dataset, recipe: Recipe) -> Pipeline:
+    data = data.one_a_record() if recipe.method else data
     steps = [] if takes_mixed_tables(model) else to_numbers()
     pipeline = recipe.pipeline(*steps, ("model", recipe.configure(clone(model))))
     with warnings.catch_warnings():

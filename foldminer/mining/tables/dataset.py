@@ -32,10 +32,17 @@ class Dataset:
     features: pd.DataFrame
     target: pd.Series | None
     """Classes as text, or numbers; missing where a row has none."""
+    is_best: np.ndarray | None = None
+    """In a table of `fold --top`, whether each row is its record's best fold."""
 
     def rows(self, chosen: np.ndarray) -> Self:
         target = None if self.target is None else self.target.iloc[chosen]
-        return replace(self, features=self.features.iloc[chosen], target=target)
+        is_best = None if self.is_best is None else self.is_best[chosen]
+        return type(self)(self.features.iloc[chosen], target, is_best)
+
+    def one_a_record(self) -> Self:
+        """The rows to fit a reduction on: a record's folds are near copies, not samples."""
+        return self if self.is_best is None or self.is_best.sum() < 2 else self.rows(self.is_best)
 
     def unlabelled(self) -> Self | None:
         """The rows that lack a target, if there are any."""
@@ -73,11 +80,16 @@ def load_table(source: Source, layout: Layout | None = None, query: str | None =
     target = _target_column(cells, layout)
     ids = _id_column(cells, layout, target)
     chosen = _matching(cells, layout.features) if layout.features else range(len(cells.header))
-    excluded = {ids, target, *_matching(cells, layout.ignore), *_row_numbers(cells, layout, ids)}
+    excluded = {ids, target, *_matching(cells, layout.ignore), cells.table.find(*UNNAMED)}
+    is_best = None
+    if cells.header[:2] == ["id", "rank"] and len(set(cells.texts([0])[0])) < len(cells.rows):
+        note(f"{cells.name}: rank is no feature; with several ids, reductions learn from rank 1")
+        is_best = np.equal(cells.texts([1])[0], "1")
+        excluded.add(None if "rank" in layout.features else 1)
     categorical = set(_matching(cells, layout.categorical))
     frame = cells.frame([one for one in chosen if one not in excluded], categorical)
     features = _usable(frame, {cells.header[column] for column in categorical}, cells.name)
-    dataset = _assemble(cells, features, ids, target, layout)
+    dataset = replace(_assemble(cells, features, ids, target, layout), is_best=is_best)
     if dataset.target is not None and dataset.target.isna().all():
         if layout.labels:
             raise InputError(f"{source_name(layout.labels)}: none of its ids is in {cells.name}")
@@ -177,19 +189,6 @@ def _id_column(cells: Cells, layout: Layout, target: int | None) -> int | None:
         note(f"{cells.name}: took the numbers in {listed(cells.header[:1])} for ids")
         return 0
     return 0 if is_key and cells.is_text(0) else None
-
-
-def _row_numbers(cells: Cells, layout: Layout, ids: int | None) -> list[int]:
-    """An unnamed first column beside the ids, and the rank that `fold --top` writes."""
-    if cells.header[0] in UNNAMED and ids != 0:
-        note(f"{cells.name}: left out the unnamed first column")
-        return [0]
-    if layout.features or cells.header[:2] != ["id", "rank"]:
-        return []
-    if len(set(cells.texts([0])[0])) == len(cells.rows):
-        return []
-    note(f"{cells.name}: left out rank, which only numbers the rows of each id")
-    return [1]
 
 
 def _refuse_serial_numbers(data: Dataset, name: str) -> None:

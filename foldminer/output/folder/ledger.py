@@ -13,12 +13,15 @@ from foldminer.output.folder.lines import Layout, Lines
 from foldminer.output.folder.manifest import REMEDY, Extent, Manifest
 from foldminer.output.folder.names import SHELF
 from foldminer.output.folder.shelf import Shelf
+from foldminer.output.owner import Owner
+from foldminer.text import listed, note
 
 
 class Ledger:
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, owner: Owner, manifest: Manifest) -> None:
         """Take up a folder where its manifest leaves off."""
-        self.folder, self.manifest = folder, manifest
+        self._owner, self.manifest = owner, manifest
+        self.folder = folder = owner.folder
         self.layout = Layout(bool(manifest.settings["top"] or manifest.settings["pareto"]))
         self.shelf = Shelf(folder / SHELF)
         if manifest.tables:
@@ -26,7 +29,7 @@ class Ledger:
         else:
             headers = self.layout.headers()
             for name in headers.tables:
-                (folder / name).unlink(missing_ok=True)
+                (folder / name).write_bytes(b"")
             self.add([headers])
 
     @property
@@ -36,6 +39,7 @@ class Ledger:
 
     def add(self, batches: list[Lines]) -> None:
         """Append the lines of the next records."""
+        self._owner.confirm()
         tables = self.manifest.tables
         for name in batches[0].tables:
             data = "".join(lines.tables[name] for lines in batches).encode()
@@ -43,6 +47,18 @@ class Ledger:
             tables[name] = tables.get(name, Extent()).plus(data)
         self.manifest.records_done += sum(lines.records for lines in batches)
         self.manifest.write(self.folder)
+
+    def enlist(self, names: list[str]) -> set[str]:
+        """Enter in the manifest those of these files that are not there, and so may be written."""
+        self._owner.confirm()
+        known = set(self.manifest.files)
+        missing = {name for name in names if not os.path.lexists(self.folder / name)}
+        if foreign := sorted(set(names) - missing - known):
+            note(f"{self.folder}: kept {listed(foreign)}, which foldminer did not write")
+        if missing - known:
+            self.manifest.files = sorted(known | missing)
+            self.manifest.write(self.folder)
+        return missing
 
     def _cut_remains(self) -> None:
         extents = {self.folder / name: extent for name, extent in self.manifest.tables.items()}

@@ -11,9 +11,10 @@ from foldminer import __version__
 from foldminer.errors import InputError
 from foldminer.options import FoldOptions
 from foldminer.output.folder import durable
-from foldminer.output.folder.names import MANIFEST
+from foldminer.output.folder.format1 import migrated
+from foldminer.output.folder.names import MANIFEST, TABLES
 
-FORMAT = 1
+FORMAT = 2
 REMEDY = "choose another folder, or start afresh with --overwrite"
 
 
@@ -40,11 +41,14 @@ class Extent:
 class Manifest:
     format: int = FORMAT
     foldminer: str = __version__
+    """The version that began the run."""
     settings: dict[str, Any]
     input_digest: str
     records: int
     records_done: int = 0
     tables: dict[str, Extent] = field(default_factory=dict)
+    files: list[str] = field(default_factory=lambda: sorted(TABLES))
+    """All that foldminer wrote here. Each is listed before it is written."""
 
     @classmethod
     def new(cls, options: FoldOptions, input_digest: str, records: int) -> Self:
@@ -55,14 +59,23 @@ class Manifest:
         """The folder's manifest, or None if it has none that foldminer wrote."""
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
+            if "foldminer" in fields and fields["format"] == 1:
+                fields = migrated(fields, folder)
             if "foldminer" in fields and fields["format"] != FORMAT:
                 raise InputError(
-                    f"{folder} has format {fields['format']}, and this foldminer writes format "
-                    f"{FORMAT}; {REMEDY}"
+                    f"{folder} has format {fields['format']}, and this foldminer reads up to "
+                    f"{FORMAT}; upgrade foldminer, or choose another folder"
                 )
             tables = {name: Extent(**extent) for name, extent in fields["tables"].items()}
             return cls(**fields | {"tables": tables})
-        except (FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        except (
+            FileNotFoundError,
+            NotADirectoryError,
+            json.JSONDecodeError,
+            UnicodeError,
+            KeyError,
+            TypeError,
+        ):
             return None
 
     def write(self, folder: Path) -> None:
@@ -75,8 +88,6 @@ class Manifest:
             for name, value in wanted.settings.items()
             if self.settings.get(name) != value
         ]
-        if self.foldminer != wanted.foldminer:
-            reasons.append(f"foldminer {self.foldminer} (now {wanted.foldminer})")
         if self.input_digest != wanted.input_digest:
             reasons.append(f"other input ({self.records:,} records; now {wanted.records:,})")
         return reasons

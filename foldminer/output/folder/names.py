@@ -2,7 +2,9 @@
 
 import re
 
-MANIFEST = "manifest.json"
+from foldminer.output.owner import MANIFESTS
+
+MANIFEST = MANIFESTS["fold"]
 FOLDS_JSONL = "folds.jsonl"
 FOLDS_TSV = "folds.tsv"
 DESCRIPTORS = "descriptors.tsv"
@@ -10,17 +12,18 @@ PATTERNS = "patterns.tsv"
 LOADINGS = "loadings.tsv"
 REJECTS = "rejects.tsv"
 REPORT = "report.html"
-FILES = (FOLDS_JSONL, FOLDS_TSV, DESCRIPTORS, PATTERNS, LOADINGS, REJECTS, REPORT)
+TABLES = (FOLDS_JSONL, FOLDS_TSV, DESCRIPTORS)
+SUMMARIES = (PATTERNS, LOADINGS, REPORT)
+ALWAYS = TABLES + SUMMARIES
 DRAWINGS = "drawings"
-LOCK = ".foldminer-lock"
 SHELF = ".foldminer-waiting"
 PARTIAL = ".foldminer-partial"
 
-DRAWING = re.compile(r"\d{6,}_[\w.-]*\.(svg|pdb|cif)")
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
 _LONGEST_ID = 60
 
 
-def drawing_stem(number: int, id: str) -> str:
-    """A name for the files of the fold on line `number` of folds.jsonl, safe on any system."""
-    return f"{number:06d}_{_UNSAFE.sub('_', id)[:_LONGEST_ID].strip('_') or 'fold'}"
+def drawing(number: int, id: str, suffix: str) -> str:
+    """The path of a file of the fold on line `number` of folds.jsonl, safe on any system."""
+    name = _UNSAFE.sub("_", id)[:_LONGEST_ID].strip("_") or "fold"
+    return f"{DRAWINGS}/{number:06d}_{name}{suffix}"
