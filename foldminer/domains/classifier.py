@@ -1,6 +1,7 @@
 """The posterior over families and "no known family", for each stretch of a protein."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +10,7 @@ from foldminer.aminos import encode
 from foldminer.domains.forward import INSERTED
 from foldminer.domains.matching import Match, Matcher
 from foldminer.domains.profiles import TRANSITIONS, Profiles
+from foldminer.domains.repeats import add_copies
 from foldminer.domains.tables import lay_out
 from foldminer.results.labels import Classification, Domain
 from foldminer.sequences import Record
@@ -26,6 +28,7 @@ _IGNORED_BITS = 6.0
 """Matches this far below even are too weak to change a posterior."""
 _SHARED_RESIDUES = 0.4
 """Two matches are rivals when they share this much of the shorter."""
+_BAND_RESIDUES = 256
 _GAP_OPENINGS = [TRANSITIONS.index("MI"), TRANSITIONS.index("MD")]
 
 
@@ -42,12 +45,16 @@ def _are_rivals(first: Match, second: Match) -> bool:
 def contests(matches: list[Match]) -> list[list[Match]]:
     """Group the matches that claim the same stretch. Groups and their members come best first."""
     groups: list[list[Match]] = []
+    near: dict[int, list[int]] = defaultdict(list)  # the groups whose best reaches into a band
     for match in sorted(matches, key=lambda match: -match.bits):
-        for group in groups:
-            if _are_rivals(group[0], match):
-                group.append(match)
+        bands = range(match.start // _BAND_RESIDUES, match.stop // _BAND_RESIDUES + 1)
+        for number in sorted({number for band in bands for number in near[band]}):
+            if _are_rivals(groups[number][0], match):
+                groups[number].append(match)
                 break
         else:
+            for band in bands:
+                near[band].append(len(groups))
             groups.append([match])
     return groups
 
@@ -73,7 +80,12 @@ class FamilyLibrary:
         """The matches to each stretch of a sequence, before they are turned into posteriors."""
         least_bits = self._even_bits - _IGNORED_BITS
         matcher = Matcher(self._tables, encode(sequence), least_bits)
-        return contests(matcher.matches(self._crowding_bits))
+        matcher.search(self._crowding_bits)
+        groups = contests(matcher.matches())
+        known = {group[0].family for group in groups if group[0].bits > self._even_bits}
+        for family in sorted(known):
+            add_copies(matcher, family, self._even_bits)
+        return contests(matcher.matches()) if known else groups
 
     def _classify(self, record: Record) -> Classification:
         groups = self.contests(record.sequence)

@@ -2,8 +2,10 @@
 
 import math
 import threading
-from collections import defaultdict
+from bisect import bisect_right, insort
+from collections import Counter, defaultdict
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +26,9 @@ SETTLED_BITS = 30.0
 SURE_EVIDENCE = 20.0
 FAILURES, SURE_FAILURES = 20, 60
 """For each 300 residues, how many candidates may fail before those short of SURE_EVIDENCE are
-dropped, and before all are. Only sequences of low complexity get that far."""
+dropped, and before all are. Only sequences of low complexity get that far. No one family may
+fail more than FAILURES times."""
+BY_START = attrgetter("start")
 _SLACK = SEED_RESIDUES // 2
 _KEPT_BLOCKS = 2**16
 _scratch = threading.local()
@@ -44,7 +48,7 @@ class Match(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _end_weights(length: int) -> np.ndarray:
+def end_weights(length: int) -> np.ndarray:
     """For each residue, the prior that a domain starts there, and the Bayes factor of stopping."""
     prior = end_prior(np.arange(length), length)
     return np.stack([prior, prior[::-1] * length])
@@ -101,65 +105,69 @@ class Matcher:
 
     def __init__(self, tables: Tables, codes: np.ndarray, least_bits: float) -> None:
         self._tables, self._codes, self._least_bits = tables, codes, least_bits
-        self._ends = _end_weights(len(codes))
-        self._begins = np.empty((2, len(codes)))
-        self._path = np.empty(len(codes), np.int32)
-        self._found: dict[int, list[Match]] = defaultdict(list)
+        self._ends = end_weights(len(codes))
         self._settled = bytearray(len(codes))
+        self.found: dict[int, list[Match]] = defaultdict(list)
+        """Each family's matches, which never overlap, in order."""
 
-    def matches(self, crowding_bits: float = 0.0) -> list[Match]:
-        """Matches of at least `least_bits`. Those of one family never overlap."""
+    def search(self, crowding_bits: float = 0.0) -> None:
+        """Find the matches of at least `least_bits` round the seeds."""
         least = LEAST_EVIDENCE + BITS_PER_DOUBLING * crowding_bits
         failures, stretches = 0, 1 + len(self._codes) // 300
+        by_family: Counter[int] = Counter()
         for evidence, (family, residue, diagonal) in shortlist(self._tables, self._codes, least):
             if failures >= stretches * (FAILURES if evidence < SURE_EVIDENCE else SURE_FAILURES):
                 break
-            if evidence >= least + FURTHER_EVIDENCE or not self._settled[residue]:
-                failures += not self._follow(family, residue, diagonal)
-        return [match for matches in self._found.values() for match in matches]
+            if evidence < least + FURTHER_EVIDENCE and self._settled[residue]:
+                continue
+            if by_family[family] >= FAILURES or not self._follow(family, residue, diagonal):
+                failures += 1
+                by_family[family] += 1
+
+    def matches(self) -> list[Match]:
+        return [match for matches in self.found.values() for match in matches]
+
+    def reach(self, family: int) -> tuple[int, int]:
+        """The columns of a family's profile, and by how much more a match may stray."""
+        columns = self._tables.blocks[family][1] * FLOAT_LANES
+        return columns, 20 + columns // 3
+
+    def free_stretch(self, matches: list[Match], residue: int) -> tuple[int, int]:
+        """From the end of the last match that starts by `residue` to the start of the next."""
+        place = bisect_right(matches, residue, key=BY_START)
+        start = matches[place - 1].stop if place else 0
+        return start, matches[place].start if place < len(matches) else len(self._codes)
 
     def _follow(self, family: int, residue: int, diagonal: int) -> bool:
         """Add matches round a seed until one covers it; the best may be a neighbouring repeat."""
-        found = self._found[family]
-        while not any(m.start - _SLACK <= residue < m.stop + _SLACK for m in found):
-            columns = self._tables.blocks[family][1] * FLOAT_LANES
-            margin = 20 + columns // 3
-            start = max(0, -diagonal - margin, *(m.stop for m in found if m.stop <= residue))
-            stop = min(
-                len(self._codes),
-                -diagonal + columns + margin,
-                *(m.start for m in found if m.start > residue),
-            )
-            match = self._best_match(family, start, stop)
+        found, (columns, margin) = self.found[family], self.reach(family)
+        while True:
+            start, stop = self.free_stretch(found, residue)
+            is_after, is_before = start > 0, stop < len(self._codes)
+            if (is_after and residue < start + _SLACK) or (is_before and residue >= stop - _SLACK):
+                return True
+            start, stop = max(start, -diagonal - margin), min(stop, -diagonal + columns + margin)
+            ends = self._ends[:, start:stop].copy()
+            match = self.best_match(family, start, ends, self._least_bits)
             if match is None:
                 return False
-            found.append(match)
+            insort(found, match, key=BY_START)
             if match.bits >= SETTLED_BITS:
                 self._settled[match.start : match.stop] = b"\1" * len(match.path)
-        return True
 
-    def _best_match(self, family: int, start: int, stop: int) -> Match | None:
+    def best_match(self, family: int, start: int, ends: np.ndarray, least: float) -> Match | None:
+        """In the stretch from `start` that `ends` covers, if it has `least` bits. See `forward`."""
         odds, moves = self._tables.odds, self._tables.moves
         first_block, blocks = self._tables.blocks[family]
-        cells = _room(blocks * (stop - start + 1))
-        bits, last = forward(
-            odds,
-            moves,
-            first_block,
-            blocks,
-            self._codes,
-            self._ends,
-            start,
-            stop,
-            cells,
-            self._begins,
-        )
-        if not bits >= self._least_bits:
+        length = ends.shape[1]
+        codes, cells = self._codes[start : start + length], _room(blocks * (length + 1))
+        begins, path = np.empty((2, length)), np.empty(length, np.int32)
+        bits, last = forward(odds, moves, first_block, blocks, codes, ends, 0, length, cells, begins)
+        if not bits >= least:
             return None
-        first = trace(moves, first_block, blocks, start, last, cells, self._begins, self._path)
-        path = self._path[first : last + 1].copy()
-        bias = _composition_bits(odds, first_block, blocks, self._codes[first:], path)
-        bits -= self._begins[1, first] + np.logaddexp2(0, bias - _BIAS_PRIOR_BITS)
-        return (
-            Match(family, float(bits), first, last + 1, path) if bits >= self._least_bits else None
-        )
+        first = trace(moves, first_block, blocks, 0, last, cells, begins, path)
+        path = path[first : last + 1]
+        bias = _composition_bits(odds, first_block, blocks, codes[first:], path)
+        bits -= begins[1, first] + np.logaddexp2(0, bias - _BIAS_PRIOR_BITS)
+        match = Match(family, float(bits), start + first, start + last + 1, path)
+        return match if bits >= least else None

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from foldminer.domains.profiles import MAX_COLUMNS
 from foldminer.domains.seeds import SEED_RESIDUES, UNITS_PER_BIT, find_seeds
 from foldminer.domains.tables import Tables
 from foldminer.jit import kernel, step
@@ -23,7 +24,7 @@ FITS_BITS = 1.0
 """The prior for a diagonal on which the sequence has room for the whole profile."""
 
 # The fields of a candidate.
-_FAMILY, _RESIDUE, _DIAGONAL, _BEST, _SECOND, _PREVIOUS, _FIELDS = range(7)
+_FAMILY, _RESIDUE, _DIAGONAL, _BEST, _SECOND, _FIELDS = range(6)
 
 
 @step
@@ -38,31 +39,36 @@ def _prior_bits(diagonal: int, columns: int, residues: int) -> float:
 
 @kernel
 def _gather(
-    seeds: np.ndarray, places: np.ndarray, latest: np.ndarray, candidates: np.ndarray
+    seeds: np.ndarray, places: np.ndarray, residues: int, homes: np.ndarray, candidates: np.ndarray
 ) -> int:
-    """Merge seeds into candidates. A lane's seeds come family by family, so few need comparing."""
+    """Merge seeds into candidates, and count those.
+
+    A lane's seeds come family by family. So `homes` need only hold, for each lane and each band
+    of diagonals, its latest candidate, counted from 1.
+    """
     count = 0
     for seed in range(len(seeds)):
         score, residue, place = seeds[seed, 0], seeds[seed, 1], seeds[seed, 2]
         family, diagonal = places[place, 0], places[place, 1] - residue
         if family < 0:
             continue
-        lane = place % BYTE_LANES
-        if latest[lane] >= 0 and candidates[latest[lane], _FAMILY] != family:
-            latest[lane] = -1
-        index = int(latest[lane])
-        while index >= 0 and abs(candidates[index, _DIAGONAL] - diagonal) > SAME_ALIGNMENT:
-            index = int(candidates[index, _PREVIOUS])
+        lane, band = place % BYTE_LANES, 1 + (diagonal + residues) // SAME_ALIGNMENT
+        index = -1
+        for near in range(band - 1, band + 2):
+            other = homes[lane, near] - 1
+            is_kin = other > index and candidates[other, _FAMILY] == family
+            if is_kin and abs(candidates[other, _DIAGONAL] - diagonal) <= SAME_ALIGNMENT:
+                index = other
         if index < 0:
             index, count = count, count + 1
-            candidates[index, _FAMILY], candidates[index, _PREVIOUS] = family, latest[lane]
-            latest[lane] = index
+            candidates[index, _FAMILY] = family
         best = candidates[index, _BEST]
         if abs(candidates[index, _RESIDUE] - residue) > SEED_RESIDUES:
             candidates[index, _SECOND] = max(candidates[index, _SECOND], min(best, score))
         if score > best:
             candidates[index, _BEST] = score
             candidates[index, _RESIDUE], candidates[index, _DIAGONAL] = residue, diagonal
+            homes[lane, band] = index + 1
     return count
 
 
@@ -85,7 +91,8 @@ def shortlist(
     size = min(len(codes), 300) / 150 * (len(tables.scores) / 200) ** BITS_PER_DOUBLING
     seeds = find_seeds(tables.scores, codes, max(SEED_BITS + math.log2(size), 4))
     candidates = np.zeros((len(seeds), _FIELDS), np.int32)
-    count = _gather(seeds, tables.places, np.full(BYTE_LANES, -1, np.int32), candidates)
+    homes = np.zeros((BYTE_LANES, 4 + (len(codes) + MAX_COLUMNS) // SAME_ALIGNMENT), np.int32)
+    count = _gather(seeds, tables.places, len(codes), homes, candidates)
     evidence = np.empty(count)
     _weigh(candidates, tables.lengths, len(codes), evidence)
     (kept,) = (evidence >= least_evidence).nonzero()

@@ -115,7 +115,7 @@ def _symmetric(entries: list[tuple[int, str, str]]) -> Energies:
         pair, value = pair if case_counts else pair.upper(), parse_number(cell, mark or ".")
         if value is None or not isfinite(value) or len(pair) != 2 or ("," in cell and not mark):
             raise InputError(
-                f"line {line}: {printable(cell, 30)!r} for the pair {pair} is not a number like -1.5"
+                f"line {line}: {printable(cell, 30)!r} for the pair {pair} is not a number"
             )
         value = float(f"{value:.12g}")  # without the noise of 0.30000000000000004
         if energies.setdefault(pair, value) != value:

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,9 +13,11 @@ from tests.labels.support import (
     MYOGLOBIN,
     RAS,
     protein,
+    relatives,
     run,
     shuffled,
     table,
+    ungapped,
 )
 
 FAMILIES = {MYOGLOBIN: "PF00042", LYSOZYME: "PF00959", RAS: "PF00071"}
@@ -43,6 +46,19 @@ def test_every_copy_of_a_repeat_is_found_in_a_protein_at_the_size_limit():
     (found,) = foldminer.classify((KUNITZ + "GSGSGSGS") * 833)
     ends = [(domain.start, domain.end) for domain in found.domains]
     assert np.array(ends) == pytest.approx(60 * np.arange(833)[:, None] + [1, 52], abs=2)
+
+
+@pytest.mark.parametrize("copies", [3, 24, 100])
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [("Ank", "DGRTPLHLAARNGHLEVVKLLLEAGADVNAKDK"), ("EF-hand_1", "EFKEAFSLFDKDGDGTITTKELGTVMRSL")],
+)
+def test_tandem_repeats_that_have_diverged_are_found(name, unit, copies):
+    units = ungapped(relatives(unit, copies, seed=copies, changed=0.08))
+    (found,) = foldminer.classify(protein(60, 1) + "".join(units) + protein(60, 2))
+    assert 0.95 * copies <= [domain.name for domain in found.domains].count(name) <= copies
+    assert all(a.end < b.start for a, b in pairwise(found.domains))
+    assert foldminer.classify(shuffled(unit, 0) * copies)[0].family is None
 
 
 def test_strong_domains_side_by_side_keep_their_own_scores():

@@ -5,7 +5,7 @@ import pytest
 
 from foldminer.aminos import BACKGROUND, encode
 from foldminer.domains import forward as kernels
-from foldminer.domains.matching import _USUAL_COMPOSITION, _composition_bits, _end_weights
+from foldminer.domains.matching import _USUAL_COMPOSITION, _composition_bits, end_weights
 from foldminer.domains.profiles import Profiles
 from foldminer.domains.seeds import SEED_RESIDUES, TILE_COLUMNS, UNITS_PER_BIT, find_seeds
 from foldminer.domains.shortlist import shortlist
@@ -42,7 +42,7 @@ def noise(length, seed):
 def slow_forward(odds, transitions, codes):
     columns = len(odds)
     enter = end_prior(np.arange(columns), columns)
-    begin, end = _end_weights(len(codes))
+    begin, end = end_weights(len(codes))
     mm, mi, md, im, ii, dm, dd = transitions.T
     match = insert = delete = np.zeros(columns)
     likelihood = 0.0
@@ -62,7 +62,7 @@ def align(profiles, family, codes):
     block, blocks = tables.blocks[family]
     cells = aligned(((len(codes) + 1) * blocks * kernels.CELLS,), np.float32)
     begins, path = np.empty((2, len(codes))), np.full(len(codes), -9, np.int32)
-    job = tables.odds, tables.moves, block, blocks, codes, _end_weights(len(codes))
+    job = tables.odds, tables.moves, block, blocks, codes, end_weights(len(codes))
     bits, last = kernels.forward(*job, 0, len(codes), cells, begins)
     first = kernels.trace(tables.moves, block, blocks, 0, last, cells, begins, path)
     return bits, first, path[first : last + 1].tolist()

@@ -39,7 +39,7 @@ def test_layouts_of_a_matrix(tmp_path, text):
         (",H,P\nH,,-1.5\nP,-1.5,0.25", "line 2: '' for the pair HH"),
         (",H,P,N\nH,1,2,3\nP,2,4\nN,3,5,6", "line 3: row P needs"),
         ("H H\nH P -1\nP P 0", "line 1: '' for the pair HH"),
-        ("H H -1,200\nH P 0", "not a number like"),
+        ("H H -1,200\nH P 0", "'-1,200' for the pair HH"),
         ("M rows = HP, cols = HP\n1\n2 3\n//\n" * 2, "more than one"),
     ],
 )
