@@ -37,7 +37,9 @@ def main() -> None:
     for at, (_, family) in best.items():
         kept += family in {domain.family for domain in ours[at].domains}
         listed += family in {domain.family for domain in ours[at].domains + ours[at].rivals}
-    backwards = foldminer.classify([p.sequence[::-1] for p in proteins], families=arguments.profiles)
+    backwards = foldminer.classify(
+        [p.sequence[::-1] for p in proteins], families=arguments.profiles
+    )
     print(
         f"{len(library.names):,} profiles; of pyhmmer's {len(best):,} best hits, {kept:,} "
         f"({kept / len(best):.1%}) are domains and {listed:,} ({listed / len(best):.1%}) domains "

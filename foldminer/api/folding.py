@@ -69,7 +69,8 @@ def fold_many(
     """Fold many sequences with the settings of `fold`, and return their folds in order.
 
     All are checked before any is folded. With `top` or `pareto`, each sequence's folds follow
-    one another by `rank`. `scheduler` is the address of a Dask cluster to do the work.
+    one another by `rank`. `scheduler` is the file or address of a Dask scheduler, whose
+    workers then do the work.
     """
     options = FoldOptions(**settings)
     records = as_records(sequences, alphabet=alphabet, model=options.energy_model)

@@ -85,7 +85,8 @@ def designing_sequences(
     all of that length.
     """
     options = LandscapeOptions(lattice=lattice, model=model, threads=threads)
-    energies, name = design.without_unknown(options.energy_model), options.geometry.name
+    energies = design.restricted(options.energy_model, options.substitutes)
+    name = options.geometry.name
     if isinstance(fold_or_length, Integral):
         length = int(fold_or_length)
         design.check_size(energies, length)

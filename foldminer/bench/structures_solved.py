@@ -39,7 +39,11 @@ _PEPTIDE_BOND_ANGSTROMS = 2.0
 # AMBER and CHARMM name a residue after its protons and bridges.
 _FORCE_FIELD_NAMES = {
     **dict.fromkeys(["HID", "HIE", "HIP", "HSD", "HSE", "HSP"], "H"),
-    "CYX": "C", "CYM": "C", "ASH": "D", "GLH": "E", "LYN": "K",
+    "CYX": "C",
+    "CYM": "C",
+    "ASH": "D",
+    "GLH": "E",
+    "LYN": "K",
 }
 # DSSP's radii, which go by an atom's place in the residue and not by its element.
 _RADII = {"N": 1.65, "CA": 1.87, "C": 1.76, "O": 1.4, "side chain": 1.8}

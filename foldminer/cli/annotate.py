@@ -7,6 +7,8 @@ import click
 from foldminer.cli import options
 from foldminer.cli.labelling import Labelling, run_options
 
+_SECONDS_A_RESIDUE = 6e-6
+
 
 @click.command("annotate")
 @options.sequence_input
@@ -32,7 +34,10 @@ def command(
     """
     labelling = Labelling(**shared)
     from foldminer.api.labelling import annotator
+    from foldminer.domains import load_families
     from foldminer.output.labels import ANNOTATION_VIEWS
 
     view = labelling.choose(ANNOTATION_VIEWS, "chains" if chains else None)
-    labelling.run("Annotating", annotator(families, residue_model, not no_profiles), view)
+    work = annotator(families, residue_model, not no_profiles)
+    classifying = 0 if no_profiles else load_families(families).seconds_a_residue
+    labelling.run("Annotating", work, view, _SECONDS_A_RESIDUE + classifying)

@@ -11,6 +11,7 @@ from foldminer.cli import bench_structures, options
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 from foldminer.cli.writing import check_plot, save_plot
+from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.bench.timing import Row
@@ -98,6 +99,7 @@ def command(
     if plot:
         check_plot(plot, overwrite)
     output_format = output_format or ("table" if sys.stdout.isatty() else "tsv")
+    announce("the runs, if none succeeds,", len(chosen) * seeds * seconds * threads)
     emit(_header(output_format))
     with progress_bar("Running", len(chosen) * seeds, quiet=quiet) as advance:
         for instance in chosen:

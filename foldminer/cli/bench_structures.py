@@ -9,6 +9,7 @@ import click
 
 from foldminer.cli import options
 from foldminer.cli.progress import progress_bar
+from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.bench.structures import Row
@@ -95,12 +96,16 @@ def command(
     """Compare folds with the PDB or mmCIF files in FOLDER: burial, and long-range contacts."""
     from foldminer.bench.structures import ABLATIONS, baselines, run_trials
     from foldminer.bench.structures_solved import read_structures
+    from foldminer.options import FoldOptions
+    from foldminer.runner.batches import cost_of
 
     structures = read_structures(folder)
     if not quiet:
         residues = sum(solved.observed.sum() for solved in structures)
         click.echo(f"{len(structures):,} structures, {residues:,} residues", err=True)
     trials = ABLATIONS[ablation]
+    each = sum(cost_of(solved.record, FoldOptions(effort=effort)) for solved in structures)
+    announce("folding", each * len(trials) * seeds)
     sys.stdout.write(_header(output_format))
     sys.stdout.writelines(_line(row, output_format) for row in baselines(structures))
     with progress_bar("Folding", len(trials) * len(structures) * seeds, quiet=quiet) as advance:

@@ -27,4 +27,5 @@ def command(*, families: str | None, domains: bool, **shared: Any) -> None:
     from foldminer.output.labels import CLASSIFICATION_VIEWS
 
     view = labelling.choose(CLASSIFICATION_VIEWS, "domains" if domains else None)
-    labelling.run("Classifying", load_families(families).classify, view)
+    library = load_families(families)
+    labelling.run("Classifying", library.classify, view, library.seconds_a_residue)

@@ -75,7 +75,9 @@ _output = shared.together(
 @shared.together(shared.lattice, shared.model, shared.hydrophobic)
 @_search
 @shared.together(shared.families, shared.residue_model, shared.threads)
-@click.option("--scheduler", metavar="ADDRESS", help="Fold on this Dask cluster.")
+@click.option(
+    "--scheduler", metavar="FILE|ADDRESS", help="Fold on the cluster of this Dask scheduler."
+)
 @_output
 def command(
     *,

@@ -15,10 +15,14 @@ from foldminer.options import FoldOptions
 from foldminer.output.listing import header, listing
 from foldminer.results.fold import Fold
 from foldminer.runner import fold_batches, hire
+from foldminer.runner.batches import cost_of
 from foldminer.sequences import Input
 from foldminer.text import note, printable
+from foldminer.waiting import announce
 
 _ROWS_OF_A_FOLDER = 20
+_QUICK_PROOF = {True: 50, False: 16}
+"""Residues up to which a proof takes under a minute: in square HP, and otherwise."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Run:
 
     def stream(self, drawings: int) -> None:
         """Print each record's folds as soon as it is their turn."""
+        self._announce(0)
         with closing(self._folds()) as batches:
             if self.view == "table":
                 FoldTable(self.records, self.options).show(chain.from_iterable(batches), drawings)
@@ -40,6 +45,16 @@ class Run:
             emit(header(self.view))
             for folds in batches:
                 emit(listing(folds, self.view))
+
+    def _announce(self, done: int) -> None:
+        options, seconds, longest = self.options, 0.0, 0
+        for record in islice(self.records, done, None):
+            seconds += cost_of(record, options)
+            longest = max(longest, len(record.sequence))
+        announce("folding", seconds, f"a lower --{'time' if options.time else 'effort'} is quicker")
+        is_classic = options.lattice == "square" and options.energy_model.name == "hp"
+        if options.exact and not options.time and longest > _QUICK_PROOF[is_classic]:
+            note(f"a proof for {longest:,} residues may take hours or more; --time sets a limit")
 
     def _folds(self) -> Generator[list[Fold], None, None]:
         with (
@@ -69,6 +84,7 @@ class Run:
         ):
             if ledger.done:
                 note(f"{folder} already holds {ledger.done:,} of the {total:,} records")
+            self._announce(ledger.done)
             with progress_bar("Folding", total, done=ledger.done, quiet=self.quiet) as advance:
                 for ready in fold_batches(
                     self.records,

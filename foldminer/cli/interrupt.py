@@ -2,11 +2,17 @@
 
 import os
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from threading import Thread
+from typing import Any
 
 _STDERR = 2
-_CLEAR_LINE_AND_SHOW_CURSOR = "\r\x1b[2K\x1b[?25h"
+_GRACE_SECONDS = 0.3
+"""For the main thread to leave by itself, or to clear away a write."""
+_CLEAR_LINE = "\r\x1b[2K"
 
 
 @contextmanager
@@ -20,25 +26,57 @@ def exit_on_interrupt(farewell: str = "") -> Iterator[None]:
 
     def leave(*_: object) -> None:
         with suppress(OSError):
-            tidy = _CLEAR_LINE_AND_SHOW_CURSOR if os.isatty(_STDERR) else ""
+            tidy = _CLEAR_LINE if os.isatty(_STDERR) else ""
             os.write(_STDERR, (tidy + farewell).encode(errors="replace"))
         os._exit(130)
 
-    before = signal.signal(signal.SIGINT, leave)
-    try:
-        yield
-    except KeyboardInterrupt:
-        leave()
-    except BrokenPipeError:
-        os._exit(141)
-    finally:
-        signal.signal(signal.SIGINT, before)
+    with _handled_by(leave), _watched(leave):
+        try:
+            yield
+        except KeyboardInterrupt:
+            leave()
+        except BrokenPipeError:
+            os._exit(141)
 
 
 @contextmanager
-def unwind_on_interrupt() -> Iterator[None]:
+def _watched(leave: Callable[[], None]) -> Iterator[None]:
+    """Python's handlers wait while the main thread is in compiled code, so a thread listens too."""
+    ear, mouth = socket.socketpair()
+    mouth.setblocking(False)
+
+    def listen() -> None:
+        with ear:
+            while heard := ear.recv(1):
+                if heard[0] == signal.SIGINT:
+                    time.sleep(_GRACE_SECONDS)
+                    leave()
+
+    Thread(target=listen, daemon=True).start()
+    before = signal.set_wakeup_fd(mouth.fileno(), warn_on_full_buffer=False)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(before)
+        mouth.close()
+
+
+def unwind_on_interrupt() -> AbstractContextManager[None]:
     """Let Ctrl-C raise as usual, so that a write can clear away its temporary files."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    return _handled_by(signal.default_int_handler)
+
+
+def killed_by_interrupt(seconds: float) -> AbstractContextManager[None]:
+    """For a step that holds the GIL for up to so long, in which no Python code can hear Ctrl-C.
+
+    SciPy's factorings and Kalign do. The system then ends the process; a shell reports 130.
+    """
+    return _handled_by(signal.SIG_DFL) if seconds > _GRACE_SECONDS else nullcontext()
+
+
+@contextmanager
+def _handled_by(handler: Any) -> Iterator[None]:
+    before = signal.signal(signal.SIGINT, handler)
     try:
         yield
     finally:

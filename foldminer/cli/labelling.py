@@ -10,6 +10,7 @@ from foldminer.cli import options
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 from foldminer.errors import OptionError
+from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.output.labels import View
@@ -37,15 +38,24 @@ class Labelling:
             other_rows or self.output_format or ("table" if sys.stdout.isatty() else "tsv")
         ]
 
-    def run(self, label: str, work: Callable[[list[Any]], list[Any]], view: "View") -> None:
+    def run(
+        self,
+        label: str,
+        work: Callable[[list[Any]], list[Any]],
+        view: "View",
+        seconds_a_residue: float,
+    ) -> None:
         from foldminer.api.labelling import in_batches, require_protein
         from foldminer.cli.sources import sequence_files
         from foldminer.sequences import read_input
 
         how: dict[str, Any] = {"alphabet": self.alphabet, "skip_invalid": self.skip_invalid}
         with read_input(sequence_files(self.files, self.inline), self.inline, **how) as records:
+            residues = 0
             for record in records:
                 require_protein(record)
+                residues += len(record.sequence)
+            announce(label.lower(), seconds_a_residue * residues)
             emit(view.header)
             with (
                 progress_bar(label, len(records), quiet=self.quiet) as advance,

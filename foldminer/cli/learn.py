@@ -70,17 +70,20 @@ def _learn(given: dict[str, Any]) -> "Report":
     data = load_table(given["table"], layout, given["query"])
     new = load_new_rows(given["predict"], data, layout) if given["predict"] else None
     if model in _CLUSTERERS:
-        from foldminer.mining.jobs.clustering import cluster
+        from foldminer.mining.jobs.clustering import MOST_TRIED, cluster
 
-        return cluster(model, data, recipe, given["clusters"], new)
+        is_open = model == "kmeans" and not given["clusters"] and data.target is None
+        with tabular.fitting(data, recipe, model, MOST_TRIED if is_open else 1):
+            return cluster(model, data, recipe, given["clusters"], new)
     new = new or data.unlabelled()
-    if model == "linear":
-        from foldminer.mining.jobs.regression import regress
+    with tabular.fitting(data, recipe, model, given["cv"]):
+        if model == "linear":
+            from foldminer.mining.jobs.regression import regress
 
-        return regress(data, recipe, given["cv"], new)
-    from foldminer.mining.jobs.classification import classify
+            return regress(data, recipe, given["cv"], new)
+        from foldminer.mining.jobs.classification import classify
 
-    return classify(model, data, recipe, given["cv"], new)
+        return classify(model, data, recipe, given["cv"], new)
 
 
 def _contacts(path: str) -> "Report":

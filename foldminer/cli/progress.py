@@ -30,5 +30,6 @@ def progress_bar(
         speed_estimate_period=600,
         redirect_stdout=sys.stdout.isatty(),
     ) as bar:
+        bar.console.show_cursor()  # Ctrl-C may leave no time to bring it back
         task = bar.add_task(label, total=total, completed=done)
         yield lambda steps: bar.advance(task, steps)

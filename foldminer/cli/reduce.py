@@ -45,4 +45,5 @@ def _reduce(given: dict[str, Any]) -> "Report":
     recipe = tabular.build(Recipe, given)
     layout = tabular.build(Layout, given, needs_target=recipe.method in SUPERVISED)
     data = load_table(given["table"], layout, given["query"])
-    return reduce_table(data, recipe)
+    with tabular.fitting(data, recipe):
+        return reduce_table(data, recipe)

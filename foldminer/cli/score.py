@@ -10,12 +10,14 @@ import click
 from foldminer.cli import options
 from foldminer.cli.streams import emit_lines
 from foldminer.errors import InputError, OptionError
+from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.scoring.entries import Entry
     from foldminer.scoring.results import Score
 
 _FORMS = ("absolute", "relative", "prospr", "coordinates")
+_SECONDS_A_FOLD = 1e-4
 _FILE_FORMS = ("pdb", "cif", "svg")
 
 
@@ -83,6 +85,7 @@ def command(
         entries = [_with_sequence(entry, sequence) for entry in entries]
     elif fasta is not None:
         entries = list(_matched(entries, fasta, settings))
+    announce("scoring", _SECONDS_A_FOLD * len(entries))
     scores = Referee(**settings).score_each(entries)
     lines = _converted(scores, target, output_format) if target else _report(scores, output_format)
     emit_lines(lines)

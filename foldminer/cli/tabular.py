@@ -1,6 +1,7 @@
 """What `reduce` and `learn` share: their options, and how a report is handed over."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foldminer.cli import options
-from foldminer.cli.interrupt import unwind_on_interrupt
+from foldminer.cli.interrupt import killed_by_interrupt, unwind_on_interrupt
 from foldminer.cli.streams import emit_lines
 from foldminer.text import printable
+from foldminer.waiting import announce
 
 if TYPE_CHECKING:
+    from foldminer.mining.jobs.recipe import Recipe
     from foldminer.mining.jobs.report import Report
+    from foldminer.mining.tables.dataset import Dataset
 
+_HOLD_THE_GIL = {"pca", "mmdr", "linear", "hierarchical"}
 METHODS = click.Choice(
     ["pca", "ppa", "ppa-ga", "mmdr", "fast", "relief", "relieff", "entropy", "recurrent"],
     case_sensitive=False,
@@ -98,6 +103,17 @@ def build(kind: Any, given: dict[str, Any], **more: Any) -> Any:
     """A dataclass, from the options that are named after its fields."""
     names = given.keys() & {field.name for field in fields(kind)}
     return kind(**{name: given[name] for name in names}, **more)
+
+
+def fitting(
+    data: "Dataset", recipe: "Recipe", model: str | None = None, fits: int = 1
+) -> AbstractContextManager[None]:
+    """Announce a long job, and keep it open to Ctrl-C."""
+    from foldminer.mining.jobs.costs import fit_seconds
+
+    seconds = fit_seconds(data.features.shape, recipe, model)
+    announce(model or str(recipe.method), fits * seconds)
+    return killed_by_interrupt(seconds if _HOLD_THE_GIL & {recipe.method, model} else 0)
 
 
 def deliver(job: Callable[[], "Report"], given: dict[str, Any], main_table: str) -> None:

@@ -6,9 +6,12 @@ from pathlib import Path
 import click
 
 from foldminer.cli import options
-from foldminer.cli.interrupt import unwind_on_interrupt
+from foldminer.cli.interrupt import killed_by_interrupt, unwind_on_interrupt
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.writing import check_free
+from foldminer.waiting import announce
+
+_SECONDS_A_RESIDUE = 1.3e-4
 
 _output = options.together(
     options.text_input,
@@ -43,12 +46,24 @@ def families(sources: tuple[str, ...], output: Path, overwrite: bool, quiet: boo
 
     files = family_files(sources)
     check_free(output, overwrite, FORMAT.wrote, files)
-    with progress_bar("Building profiles", len(files), quiet=quiet) as advance:
+    seconds = sum(map(_seconds, files))
+    announce("building the profiles", seconds)
+    with (
+        killed_by_interrupt(seconds),
+        progress_bar("Building profiles", len(files), quiet=quiet) as advance,
+    ):
         profiles = Profiles.from_hmms(read_families(_counted(files, advance)))
     with unwind_on_interrupt():
         profiles.write(output)
     if not quiet:
         click.echo(f"wrote {output}; families: {len(profiles.names):,}", err=True)
+
+
+def _seconds(file: Path) -> float:
+    """Roughly. Profiles need only be read, but members must be aligned or weighed."""
+    is_profiles = bool({".hmm", ".h3m"} & set(file.suffixes))
+    size = file.stat().st_size if file.is_file() else 0
+    return size * (5e-8 if is_profiles else 5e-6)
 
 
 def _counted(files: list[Path], advance: Callable[[int], None]) -> Iterator[Path]:
@@ -81,6 +96,7 @@ def residues(
 
     check_free(output, overwrite, FORMAT.wrote, [*tables, families])
     chains = [chain for table in tables for chain in read_chains(table)]
+    announce("training", _SECONDS_A_RESIDUE * sum(len(chain.burial) for chain in chains))
     classifications = load_families(families).classify(chain.record for chain in chains)
     with progress_bar("Fitting", PROGRESS_STEPS, quiet=quiet) as advance:
         model = fit(chains, classifications, seed=seed, advance=advance)

@@ -72,6 +72,8 @@ class FamilyLibrary:
         # The more families there are, the smaller the prior of each.
         self._crowding_bits = max(0.0, math.log2(len(self.names) / USUAL_SIZE))
         self._even_bits = EVEN_BITS + self._crowding_bits
+        self.seconds_a_residue = 4e-7 + 8e-12 * len(profiles.emissions)
+        """Roughly, to announce a wait."""
 
     def classify(self, records: Iterable[Record]) -> list[Classification]:
         return [self._classify(record) for record in records]

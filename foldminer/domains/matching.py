@@ -162,7 +162,9 @@ class Matcher:
         length = ends.shape[1]
         codes, cells = self._codes[start : start + length], _room(blocks * (length + 1))
         begins, path = np.empty((2, length)), np.empty(length, np.int32)
-        bits, last = forward(odds, moves, first_block, blocks, codes, ends, 0, length, cells, begins)
+        bits, last = forward(
+            odds, moves, first_block, blocks, codes, ends, 0, length, cells, begins
+        )
         if not bits >= least:
             return None
         first = trace(moves, first_block, blocks, 0, last, cells, begins, path)

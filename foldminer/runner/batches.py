@@ -9,7 +9,7 @@ from math import ceil
 from foldminer.options import FoldOptions
 from foldminer.sequences import Record
 
-# Rough costs in seconds. They steer the sharing of work, and never a result.
+# Rough costs in seconds. They steer the sharing of work and announce a wait, and change no result.
 _SEARCH_PER_RESIDUE = 1 / 150
 _LABELS_PER_RESIDUE = 1.5e-5
 _PER_RECORD = 2e-3
@@ -25,7 +25,7 @@ class Batch:
     cost: float
 
 
-def _cost(record: Record, options: FoldOptions) -> float:
+def cost_of(record: Record, options: FoldOptions) -> float:
     length = len(record.sequence)
     search = options.time or options.effort * length * _SEARCH_PER_RESIDUE
     labels = 0 if record.is_pattern else length * _LABELS_PER_RESIDUE
@@ -40,7 +40,7 @@ def cut(records: Iterable[Record], options: FoldOptions, start: int = 0) -> Iter
     members: list[Record] = []
     total = 0.0
     for record in islice(records, start, None):
-        cost = _cost(record, options)
+        cost = cost_of(record, options)
         if members and cost >= _BATCH:
             yield Batch(start, members, total)
             start, members, total = start + len(members), [], 0.0

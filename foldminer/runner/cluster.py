@@ -1,9 +1,11 @@
 """The workers of a dask.distributed cluster."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event, Thread
 from time import monotonic
 
@@ -21,7 +23,12 @@ except ImportError as error:
         'a scheduler needs Dask: in foldminer\'s checkout, run pip install ".[dask]"'
     ) from error
 
+CREDENTIALS = "tls.pem"
+"""A key and its certificate, which signs itself. Whoever has them is part of the cluster."""
+_ADDRESS = re.compile(r"\w+://.*|[^/\\]*:\d+")
 _CONNECT_SECONDS = 10
+_START_SECONDS = 30
+"""A scheduler writes its file only once it has started."""
 _CENSUS_SECONDS = 5
 
 
@@ -43,22 +50,43 @@ def _run(task: Callable[[Event], Result], version: str) -> Result:
     return task(_Abandoned())
 
 
-def _connect(address: str) -> distributed.Client:
-    """Dask would wait for ever on a port that accepts and stays silent, as its dashboard does."""
+def _client(scheduler: str) -> distributed.Client:
+    """Credentials are those beside a scheduler file, or else those of Dask's configuration."""
+    if _ADDRESS.fullmatch(scheduler):
+        return distributed.Client(scheduler, set_as_default=False)
+    path, security = Path(scheduler).expanduser(), None
+    if (credentials := path.with_name(CREDENTIALS)).is_file():
+        both = str(credentials)
+        security = distributed.Security(
+            require_encryption=True, tls_ca_file=both, tls_client_cert=both
+        )
+    return distributed.Client(scheduler_file=str(path), security=security, set_as_default=False)
+
+
+def _connect(scheduler: str) -> distributed.Client:
+    """Dask would wait for ever on a port that stays silent, or for a file that never comes."""
     attempt: Future[distributed.Client] = Future()
 
     def dial() -> None:
         try:
-            attempt.set_result(distributed.Client(address, set_as_default=False))
+            attempt.set_result(_client(scheduler))
         except Exception as error:
             attempt.set_exception(error)
 
     Thread(target=dial, daemon=True).start()
+    seconds = _CONNECT_SECONDS if _ADDRESS.fullmatch(scheduler) else _START_SECONDS
     try:
-        return attempt.result(_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        reason = str(error) or f"nothing came in {_CONNECT_SECONDS} s"
-        raise OptionError(f"no Dask scheduler answers at {address!r}: {reason}") from error
+        client = attempt.result(seconds)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        reason = str(error) or f"nothing came in {seconds} s"
+        if "tls" in reason.lower() or "ssl" in reason.lower():
+            reason = (
+                f"its credentials must be in {CREDENTIALS} beside the scheduler file ({reason})"
+            )
+        raise OptionError(f"no Dask scheduler answers at {scheduler!r}: {reason}") from error
+    if not client.scheduler.address.startswith(("tls://", "wss://", "inproc://")):
+        note("this scheduler has no TLS, so anyone who can reach it can run code as you")
+    return client
 
 
 def _close(client: distributed.Client) -> None:
@@ -104,8 +132,9 @@ def cluster_workers(address: str) -> Iterator[Cluster]:
         yield Cluster(client)
     except distributed.KilledWorker as error:
         raise ChildProcessError(
-            "several Dask workers died on the same records; see their logs, and check that "
-            "they have foldminer and enough memory"
+            "Dask gave up on some records, because too many workers died while they had them, as "
+            "when a batch system ends workers. Repeat the command: with -o it resumes. Only if it "
+            "stops at the same records again, look in the workers' logs for a lack of memory"
         ) from error
     except (CancelledError, CommClosedError, ClosedClientError) as error:
         raise ConnectionError(f"lost the Dask scheduler at {address}") from error

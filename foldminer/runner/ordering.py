@@ -87,7 +87,7 @@ def hire(threads: int, scheduler: str | None) -> AbstractContextManager[Workers]
         return closing(Threads(threads))
     from foldminer.runner.cluster import cluster_workers
 
-    return cluster_workers(scheduler)
+    return cluster_workers(str(scheduler))
 
 
 def _fold_batch(

@@ -8,22 +8,23 @@ import numpy as np
 
 from foldminer.errors import InputError
 from foldminer.lattice import Conformation, EnergyModel
-from foldminer.lattice.energy import AMINO_ACIDS
 from foldminer.thermo.contact_sets import ContactSets
 from foldminer.thermo.density import Progress
 from foldminer.thermo.scoring import ground_states
+from foldminer.waiting import announce
 
 MOST_SEQUENCES = 1 << 24
+_SECONDS_A_PAIR = 2.5e-11
+"""Roughly, for a sequence and a contact set."""
 _BLOCK, _SMALL_BLOCK = 1 << 15, 1 << 9
 _FIRST_RIVALS, _MORE_RIVALS = 64, 16
 
 
-def without_unknown(model: EnergyModel) -> EnergyModel:
-    """In a model with a letter for each amino acid, X only stands for not knowing which."""
-    if model.letters != AMINO_ACIDS + "X":
-        return model
-    energies = tuple(row[:-1] for row in model.energies[:-1])
-    return EnergyModel(model.name, AMINO_ACIDS, energies, classes="")
+def restricted(model: EnergyModel, letters: str) -> EnergyModel:
+    """The model with only these of its letters."""
+    kept = [model.letters.index(letter) for letter in letters]
+    energies = tuple(tuple(model.energies[row][column] for column in kept) for row in kept)
+    return EnergyModel(model.name, letters, energies, classes="")
 
 
 def check_size(model: EnergyModel, length: int) -> None:
@@ -38,6 +39,8 @@ def designing_sequences(
     sets: ContactSets, model: EnergyModel, threads: int, progress: Progress
 ) -> dict[str, str]:
     """Every designing sequence, with the moves of its ground state."""
+    sequences = len(model.letters) ** sets.length
+    announce("trying every sequence", _SECONDS_A_PAIR * sequences * len(sets))
     designs: dict[str, str] = {}
     for prefix, merged in _prefixes(sets, model, []):
         classes = _completions(model, prefix, sets.length, progress)

@@ -13,9 +13,9 @@ from foldminer.lattice import EnergyModel, Lattice, get_lattice
 from foldminer.options import FoldOptions, check_threads
 from foldminer.results.landscape import checked_temperatures
 from foldminer.search.budget import Budget
-from foldminer.text import note
 from foldminer.thermo.contact_sets import LONGEST
 from foldminer.thermo.enumeration import expected_folds
+from foldminer.waiting import announce
 
 METHODS = ("auto", "exact", "sample")
 MOST_GROUND_STATES = 1_000_000
@@ -27,7 +27,7 @@ Route = Literal["enumerate", "look up", "sample"]
 _SECONDS_A_FOLD, _SECONDS_A_STORED_FOLD, _SECONDS_A_LOOKUP = 7e-9, 5e-8, 1e-10
 _SECONDS_A_MOVE = 4e-8
 _FIXED_MOVES, _MOVES_A_RESIDUE = 300e6, 5e6
-_LONGEST_BY_DEFAULT, _LONGEST_UNANNOUNCED, _LONGEST_EVER = 60, 30, 30 * 86_400
+_LONGEST_BY_DEFAULT, _LONGEST_EVER = 60, 30 * 86_400
 _ROOM_TEMPERATURE = 0.3
 """In units of the mean attraction: about where HP chains fold."""
 
@@ -84,7 +84,7 @@ class LandscapeOptions:
 
     @cached_property
     def substitutes(self) -> str:
-        """The letters of mutants: all of the model's, but for one that only stands for unknown."""
+        """The letters of mutants and designs: the model's, less one that only means unknown."""
         model = self.energy_model
         unknown = set(model.classes[-1:]) - set(model.classes[:-1])
         return "".join(letter for letter in model.letters if letter not in unknown)
@@ -101,13 +101,8 @@ class LandscapeOptions:
             mutants = length * (len(self.substitutes) - 1) * self.mutants
             routes[length], cost = self._route(length, records * (1 + mutants))
             seconds += cost
-        if seconds > _LONGEST_UNANNOUNCED:
-            verbs = sorted(
-                {"sampling" if way == "sample" else "counting" for way in routes.values()}
-            )
-            note(
-                f"{' and '.join(verbs)} the folds will take about {_duration(seconds)} of CPU time"
-            )
+        verbs = sorted({"sampling" if way == "sample" else "counting" for way in routes.values()})
+        announce(f"{' and '.join(verbs)} the folds", seconds)
         return routes
 
     def _route(self, length: int, chains: int) -> tuple[Route, float]:
@@ -131,10 +126,3 @@ class LandscapeOptions:
         if 2 <= length <= LONGEST[self.geometry.name] and stored < chains * each:
             return "look up", stored
         return "enumerate", chains * each
-
-
-def _duration(seconds: float) -> str:
-    for size, name in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {name}"
-    return f"{round(seconds, -1):.0f} seconds"

@@ -47,6 +47,13 @@ def test_outliers_are_named_and_saved(run, iris):
     assert "raise it" in run("reduce t.csv --outliers 0.1", status=1).stderr
 
 
+@pytest.mark.parametrize("line", ["reduce t.csv -m pca", "learn t.csv -m kmeans --reduce ppa"])
+def test_only_a_long_job_is_announced(run, iris, line, monkeypatch):
+    assert "may take" not in run(line, t=iris).stderr
+    monkeypatch.setattr("foldminer.waiting._LONGEST_UNANNOUNCED", 0)
+    assert "may take" in run(line).stderr
+
+
 def test_nothing_is_overwritten_unasked_and_nothing_stale_is_left(run, iris):
     run("reduce t.csv -m pca -o out", t=iris)
     Path("out/mine.txt").write_text("mine")

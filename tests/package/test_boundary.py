@@ -1,6 +1,8 @@
 import logging
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from click.testing import CliRunner
@@ -64,6 +66,49 @@ main(["reduce", "table.csv", "-m", "pca", "-o", "out"])
     result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
     assert (result.returncode, result.stderr) == (130, b"")
     assert not list((tmp_path / "out").iterdir())
+
+
+@posix
+@pytest.mark.parametrize(
+    ("work", "status"),
+    [
+        ("hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)", 130),
+        ("with killed_by_interrupt(9): sum(itertools.repeat(0))", -signal.SIGINT),
+    ],
+    ids=["without the GIL", "with it"],
+)
+def test_ctrl_c_ends_compiled_code_that_would_never_return(work, status):
+    program = f"""
+import hashlib, itertools
+from foldminer.cli.interrupt import exit_on_interrupt, killed_by_interrupt
+with exit_on_interrupt():
+    print(flush=True)
+    {work}
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(60) == status
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("fold -s (HPPH)50 --effort 300", "folding may take about 7 minutes"),
+        ("fold -s (HPPHHPH)30 --exact", "a proof for 210 residues may take"),
+        ("bench --on 2D100a --time 100", "may take about 8 minutes"),
+    ],
+)
+def test_a_long_job_says_so_first(line, said):
+    command = [sys.executable, "-m", "foldminer", *line.split()]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        first = process.stderr.readline().decode()
+        process.kill()
+    assert said in first
 
 
 @posix

@@ -20,7 +20,7 @@ from foldminer.mining.tables.dataset import Dataset
 
 MAX_HIERARCHICAL_ROWS = 20_000
 """Ward's method holds every distance, which for this many rows is 1.6 GB."""
-_MOST_TRIED = 10
+MOST_TRIED = 10
 _SILHOUETTE_ROWS = 2000
 
 
@@ -66,7 +66,7 @@ def _counts(points: np.ndarray, wanted: int | None) -> range:
     most = min(len(np.unique(points, axis=0)), len(points) - 1)
     if (wanted or 2) > most:
         raise InputError(f"too few different rows for {wanted or 2} clusters")
-    return range(wanted, wanted + 1) if wanted else range(2, min(most, _MOST_TRIED) + 1)
+    return range(wanted, wanted + 1) if wanted else range(2, min(most, MOST_TRIED) + 1)
 
 
 def _kmeans(points: np.ndarray, recipe: Recipe, count: int) -> np.ndarray:

@@ -1,0 +1,43 @@
+"""Rough CPU seconds of each method and model, from the table's shape."""
+
+from collections.abc import Callable
+
+from foldminer.mining.jobs.recipe import Recipe
+
+
+def _factoring(rows: int, columns: int) -> float:
+    return rows * columns * min(rows, columns)
+
+
+def _neighbours(rows: int, columns: int) -> float:
+    return rows**2 * (2e-9 + 1.2e-11 * columns)
+
+
+# As timed on one core, for tables of noise from 200 by 10,000 to 12,000 by 50.
+_SECONDS: dict[str, Callable[[int, int], float]] = {
+    "pca": lambda n, m: 3e-10 * _factoring(n, m),
+    "ppa": lambda n, m: 1.4e-10 * _factoring(n, m),
+    "ppa-ga": lambda n, m: 3e-10 * _factoring(n, m) + 2e-5 * n,
+    "mmdr": lambda n, m: 1e-9 * _factoring(n, m) + 3e-7 * n * m,
+    "fast": lambda n, m: 2e-8 * n * m,
+    "relief": _neighbours,
+    "relieff": _neighbours,
+    "entropy": lambda n, m: 1.6e-4 * m,
+    "recurrent": lambda n, m: 1.5e-7 * min(n, 2500) * m,
+    "blend": lambda n, m: 8e-7 * n * m + 5e-4 * n,
+    "bayes": lambda n, m: 3e-8 * n * m,
+    "tan": lambda n, m: m**2 * (1e-8 + 7e-11 * n),
+    "tree": lambda n, m: 5e-7 * n * m,
+    "linear": lambda n, m: 1.5e-10 * _factoring(n, m),
+    "kmeans": lambda n, m: 6e-7 * n * m,
+    "hierarchical": lambda n, m: n**2 * (3e-8 + 1e-10 * m),
+}
+_USUALLY_KEPT = 100
+
+
+def fit_seconds(shape: tuple[int, int], recipe: Recipe, model: str | None = None) -> float:
+    """For one fit of the recipe, and then of the model on what that keeps."""
+    rows, columns = shape
+    kept = min(columns, recipe.keep or _USUALLY_KEPT) if recipe.method else columns
+    steps = ((recipe.method, columns), (model, kept))
+    return sum(_SECONDS[name](rows, width) for name, width in steps if name)
