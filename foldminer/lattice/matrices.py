@@ -2,29 +2,35 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from itertools import islice, takewhile
-from math import gcd, isfinite, lcm
+from math import isfinite
+from typing import NamedTuple
 
 from foldminer.errors import InputError
 from foldminer.reading.lines import Source, read_lines, source_name
 from foldminer.reading.numbers import MISSING, fitting_marks, parse_number
 from foldminer.reading.rows import cells_of, split_rows
-from foldminer.text import printable
+from foldminer.text import listed
 
 Energies = Mapping[str, float]
 """Contact energies by pair of letters, such as {"HH": -1}."""
-
-MAX_UNITS = 2**24
-"""Energies are added as whole multiples of their common unit, which must stay below this."""
 
 _MAX_LINES = 10_000
 _AAINDEX_HEADER = re.compile(r"M rows = (\w+), cols = \1")
 _COMMENT = re.compile(r'^\s*"?(#|//|```).*|#\s[^"]*$')
 
 
-_Line = tuple[int, str, list[str]]
-"""A line's number, the letters that its first cells name, and its other cells."""
+class _Line(NamedTuple):
+    number: int
+    letters: str
+    """Those that its first cells name."""
+    cells: list[str]
+
+    def is_row(self) -> bool:
+        """A row with a bad number must not pass for a title, or its pair would score 0."""
+        if self.letters and self.cells:
+            return self.cells[0] in MISSING or bool(re.search(r"\d|#|inf", self.cells[0]))
+        return bool(self.cells) and all(fitting_marks(cell) for cell in self.cells if cell)
 
 
 def read_matrix(path: Source) -> Energies:
@@ -36,18 +42,22 @@ def read_matrix(path: Source) -> Energies:
     for at in entries:  # AAindex describes the matrix first
         texts[: at + 1] = [""] * at + [" ".join(texts[at].split()[-1])]
     lines = [_line(*row) for row in split_rows((_COMMENT.sub("", one) for one in texts), name)[1]]
+    titles = list(takewhile(lambda line: not line.is_row(), lines))
     try:
-        energies = _symmetric(list(_entries(lines)))
-        _check_digits(energies)
+        if not (rows := lines[len(titles) :]):
+            raise InputError("no row of energies found; a row is a letter followed by numbers")
+        if len(rows[0].letters) != 2:
+            return _symmetric(list(_grid(titles[-1] if titles else _Line(0, "", []), rows)))
+        damaged = (one for one in titles if not "".join(one.cells).isalpha())
+        return _symmetric([one for one in damaged if len(one.letters) == 2] + rows)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    return energies
 
 
 def _line(number: int, row: str) -> _Line:
     cells = [word for cell in cells_of(row.strip()) for word in cell.split() or [""]]
     labels = list(takewhile(bool, map(_letters, cells)))
-    return number, "".join(labels), cells[len(labels) :]
+    return _Line(number, "".join(labels), cells[len(labels) :])
 
 
 def _letters(label: str) -> str:
@@ -59,64 +69,41 @@ def _letters(label: str) -> str:
     return label.replace("-", "") if re.fullmatch("[A-Za-z](-?[A-Za-z])?", label) else ""
 
 
-def _entries(lines: list[_Line]) -> Iterator[tuple[int, str, str]]:
-    """Each energy's line, pair of letters and cell. A row with a bad number is no title."""
-    top = next(
-        (at for at, (_, letters, cells) in enumerate(lines) if _is_row(letters, cells)), None
-    )
-    if top is None:
-        raise InputError("no row of energies found; a row is a letter followed by numbers")
-    rows = lines[top:]
-    if len(rows[0][1]) == 2:
-        known = set("".join(letters for _, letters, _ in rows))
-        above = [line for line in lines[:top] if len(line[1]) == 2 and set(line[1]) <= known]
-        return ((number, pair, " ".join(cells)) for number, pair, cells in above + rows)
-    labels = "".join(letters for _, letters, _ in rows)
-    _, header, words = lines[top - 1] if top else (0, "", [])
-    if words and all(map(_letters, words[1:])):  # a word in the corner, or LatPack's alphabet
-        header = "".join(map(_letters, words[1:])) or ("" if labels else words[0])
-    return _grid(
-        header[-len(rows) :] if header and labels else header or labels, labels or header, rows
-    )
-
-
-def _is_row(letters: str, cells: list[str]) -> bool:
-    if letters and cells:
-        return cells[0] in MISSING or bool(re.search(r"\d|#|inf", cells[0]))
-    return bool(cells) and all(fitting_marks(cell) for cell in cells if cell)
-
-
-def _grid(columns: str, labels: str, rows: list[_Line]) -> Iterator[tuple[int, str, str]]:
-    """Only the cells left of an upper triangle may be blank, so that no cell can shift."""
+def _grid(above: _Line, rows: list[_Line]) -> Iterator[_Line]:
+    """A matrix as a list of pairs. Only cells left of an upper triangle may be blank."""
+    labels, columns = "".join(row.letters for row in rows), above.letters[-len(rows) :]
+    if above.cells:  # a word in the corner, LatPack's alphabet, or a title
+        named = list(map(_letters, above.cells[1:]))
+        columns = "".join(named) * all(named) or ("" if labels else above.cells[0])
+    columns, labels = columns or labels, labels or columns
     if not columns.isalpha() or len(set(columns)) < len(columns):
         raise InputError("name each row, or each column, with a letter of its own")
     if len(rows) != len(labels) or sorted(labels.upper()) != sorted(columns.upper()):
         raise InputError(f"the columns are {columns}, but there are {len(rows)} rows {labels}")
-    is_lower, is_upper = len(rows[0][2]) == 1, not any(rows[-1][2][:-1])
+    is_lower, is_upper = len(rows[0].cells) == 1, not any(rows[-1].cells[:-1])
+    if (is_lower or is_upper) and labels.upper() != columns.upper():
+        raise InputError("a triangular matrix needs its rows in the order of its columns")
     for index, (label, (number, _, cells)) in enumerate(zip(labels, rows, strict=True)):
         partners = columns[: index + 1] if is_lower else columns[index:] if is_upper else columns
         cells = cells[index:] if is_upper and not any(cells[:index]) else cells
-        if len(cells) != len(partners) or (
-            is_lower != is_upper and labels.upper() != columns.upper()
-        ):
+        if len(cells) != len(partners):
             raise InputError(f"line {number}: row {label} needs energies for {' '.join(partners)}")
-        yield from (
-            (number, label + other, cell) for other, cell in zip(partners, cells, strict=True)
-        )
+        for partner, cell in zip(partners, cells, strict=True):
+            yield _Line(number, label + partner, [cell])
 
 
-def _symmetric(entries: list[tuple[int, str, str]]) -> Energies:
+def _symmetric(pairs: list[_Line]) -> Energies:
     """Letter case counts only where it tells two of the rows apart."""
-    firsts = {pair[:1] for _, pair, _ in entries}
+    firsts = {pair.letters[:1] for pair in pairs}
     case_counts = len(firsts) > len({letter.upper() for letter in firsts})
-    mark = next((one[0] for *_, cell in entries if len(one := fitting_marks(cell)) == 1), None)
+    fitting = (fitting_marks(cell) for pair in pairs for cell in pair.cells)
+    mark = next((marks[0] for marks in fitting if len(marks) == 1), None)
     energies: dict[str, float] = {}
-    for line, pair, cell in entries:
-        pair, value = pair if case_counts else pair.upper(), parse_number(cell, mark or ".")
-        if value is None or not isfinite(value) or len(pair) != 2 or ("," in cell and not mark):
-            raise InputError(
-                f"line {line}: {printable(cell, 30)!r} for the pair {pair} is not a number"
-            )
+    for line, letters, cells in pairs:
+        pair, text = letters if case_counts else letters.upper(), "; ".join(cells)
+        value = parse_number(text, mark or ".")
+        if value is None or not isfinite(value) or len(pair) != 2 or ("," in text and not mark):
+            raise InputError(f"line {line}: '{listed([text])}' for the pair {pair} is not a number")
         value = float(f"{value:.12g}")  # without the noise of 0.30000000000000004
         if energies.setdefault(pair, value) != value:
             raise InputError(
@@ -125,14 +112,3 @@ def _symmetric(entries: list[tuple[int, str, str]]) -> Energies:
             )
         energies[pair[::-1]] = value
     return energies
-
-
-def _check_digits(energies: Energies) -> None:
-    values = [abs(Fraction(str(value))) for value in energies.values()]
-    denominator = lcm(*(value.denominator for value in values))
-    whole = [int(value * denominator) for value in values]
-    if max(whole) >= MAX_UNITS * (gcd(*whole) or 1):
-        raise InputError(
-            "the energies have too many digits to be added exactly; round them so that the "
-            "largest has at most 7 digits, and the others no more decimals than it"
-        )

@@ -4,13 +4,15 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from foldminer.errors import OptionError
+from foldminer.errors import InputError, OptionError
 from foldminer.lattice.energy import AMINO_ACIDS, EnergyModel
 from foldminer.lattice.matrices import Energies, read_matrix
-from foldminer.reading.lines import Source
+from foldminer.reading.lines import Source, source_name
 
 HYDROPHOBIC = "ACFILMVWY"
 MODEL_NAMES = ("hp", "hpc", "hpnx", "hhpnx", "mj1985", "mj1996")
+MAX_UNITS = 2**24
+"""Energies are added as whole multiples of their common unit, which must stay below this."""
 _CHARGED = {"P": "RHK", "N": "DE", "X": ""}
 _CHARGES = {"PP": 1, "NN": 1, "PN": -1}
 _TABLES = Path(__file__).parent / "tables"
@@ -78,7 +80,13 @@ def _built_in(name: str, hydrophobic: str) -> EnergyModel:
 def _from_file(path: Path, hydrophobic: str, _version: object) -> EnergyModel:
     """`_version` makes the cache notice an edited file. A pipe has none: it is read once."""
     name = f"./{path.name}" if path.name.lower() in MODEL_NAMES else path.name
-    return _by_matrix(name, read_matrix(path), hydrophobic)
+    model = _by_matrix(name, read_matrix(path), hydrophobic)
+    if max(abs(energy) for row in model.energies for energy in row) >= MAX_UNITS * model.unit:
+        raise InputError(
+            f"{source_name(path)}: the energies have too many digits to be added exactly; round "
+            "them so that the largest has at most 7 digits, and the others no more decimals than it"
+        )
+    return model
 
 
 def _by_matrix(name: str, pairs: Energies, hydrophobic: str) -> EnergyModel:

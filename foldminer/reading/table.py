@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice, pairwise
 from statistics import median_high
 
@@ -25,13 +26,13 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The column of the first of `names` that is there, in any letter case."""
-        folded = [name.casefold() for name in self.header]
-        for name in names:
-            if name in self.header:
-                return self.header.index(name)
-            if name.casefold() in folded:
-                return folded.index(name.casefold())
-        return None
+        found = (self._columns.get(name, self._columns.get(name.casefold())) for name in names)
+        return next((column for column in found if column is not None), None)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        backwards = list(enumerate(self.header))[::-1]
+        return {case(name): at for case in (str.casefold, str) for at, name in backwards}
 
     def require(self, *names: str) -> int:
         if (column := self.find(*names)) is None:

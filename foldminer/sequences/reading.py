@@ -1,7 +1,7 @@
 """Records from files, strings, tables and Biopython objects, all checked before any is used."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from os import PathLike
 from typing import Any
@@ -36,9 +36,8 @@ class Reader:
         self.skip_invalid = skip_invalid
         self.rejects: list[Reject] = []
         self._notes: set[str] = set()
-        self._case_counts = (
-            not self.alphabet.model.letters.isupper() and self.alphabet.name != "protein"
-        )
+        has_case = not self.alphabet.model.letters.isupper()
+        self._case_counts = has_case and self.alphabet.name != "protein"
 
     def file(self, path: Source) -> Iterator[Draft]:
         return self._text(read_lines(path), source_name(path), printable(plain_name(path).stem))
@@ -46,7 +45,9 @@ class Reader:
     def items(self, sequences: Any) -> Iterator[Draft]:
         """Strings, records, paths and Biopython objects: one, many, a mapping by id or a frame."""
         if hasattr(sequences, "columns"):
-            sequences = _frame_records(sequences)
+            table = Table("the DataFrame", list(map(str, sequences.columns)), iter(()))
+            rows = sequences.astype(object).fillna("").itertuples()
+            sequences = [_row_record(table, cells, str(index)) for index, *cells in rows]
         elif isinstance(sequences, str | bytes) or _is_biopython(sequences):
             sequences = [sequences]
         if isinstance(sequences, Mapping):
@@ -76,15 +77,12 @@ class Reader:
     def _text(self, lines: Iterator[str], source: str, stem: str) -> Iterator[Draft]:
         top = list(islice(lines, 100))
         fasta.refuse_other_formats(top, source)
-        is_table = not any(line.lstrip().startswith(">") for line in top) and any(
-            map(_HEADING.match, top)
-        )
-        read = self._table if is_table else self._fasta
-        count = -len(self.rejects)
+        has_header = any(line.lstrip().startswith(">") for line in top)
+        read = self._table if any(map(_HEADING.match, top)) and not has_header else self._fasta
+        draft, rejects = None, len(self.rejects)
         for draft in read(chain(top, lines), source, stem):
-            count += 1
             yield draft
-        if not count + len(self.rejects):
+        if draft is None and len(self.rejects) == rejects:
             self._notes.add("there are no sequences in it")
         self._tell_notes(source)
 
@@ -104,17 +102,11 @@ class Reader:
 
     def _table(self, lines: Iterable[str], source: str, stem: str) -> Iterator[Draft]:
         table = read_table(lines, source)
-        sequence, ids, descriptions = _columns(table)
         for number, (line, cells) in enumerate(table.records(), 1):
-            id, text = (
-                "" if at is None else " ".join(cells[at].split()) for at in (ids, descriptions)
-            )
-            record = Record(id or f"{stem}_{number}", cells[sequence], text)
+            record = _row_record(table, cells, f"{stem}_{number}")
             yield from self._item(record, record.id, source, line)
 
-    def _item(
-        self, item: Any, id: str, source: str = "", line: int | None = None
-    ) -> Iterator[Draft]:
+    def _item(self, item: Any, id: str, source: str = "", line: int = 0) -> Iterator[Draft]:
         if isinstance(item, PathLike):
             yield from self.file(item)
         elif isinstance(item, str) and (item.lstrip().startswith(">") or "\n" in item.strip()):
@@ -123,11 +115,8 @@ class Reader:
             description, name = "", self.alphabet.name
             if isinstance(item, Record):
                 id, description, name = item.id, item.description, self.alphabet.name_for(item)
-                item = (
-                    item.as_typed
-                    if item.as_typed.upper() == str(item.sequence).upper()
-                    else item.sequence
-                )
+                is_unedited = item.as_typed.upper() == str(item.sequence).upper()
+                item = item.as_typed if is_unedited else item.sequence
             elif _is_biopython(item) and hasattr(item, "seq"):
                 id = id if item.id in (None, "<unknown id>") else item.id
                 description = item.description.removeprefix(id).strip()
@@ -138,7 +127,7 @@ class Reader:
                 self.alphabet.check(id, letters, name)
                 yield id, letters, description, name
             except BadSequence as problem:
-                self._reject(Reject(source, line, id, str(problem)))
+                self._reject(Reject(source, line or None, id, str(problem)))
 
     def _typed_letters(self, item: Any) -> str:
         if not isinstance(item, str) and not _is_biopython(item):
@@ -176,18 +165,10 @@ class Reader:
         self._notes.clear()
 
 
-def _columns(table: Table) -> tuple[int, int | None, int | None]:
-    """Those of the sequences, the ids and the descriptions."""
-    ids = table.find("id", "name", "entry", "accession", "")
-    return table.require("sequence", "seq"), ids, table.find("description")
-
-
-def _frame_records(frame: Any) -> Iterator[Record]:
-    """A DataFrame's rows. With no column of ids, its index gives them."""
-    sequence, ids, texts = _columns(Table("the DataFrame", list(map(str, frame.columns)), iter(())))
-    for index, *cells in frame.astype(object).fillna("").itertuples():
-        id, text = index if ids is None else cells[ids], "" if texts is None else cells[texts]
-        yield Record(str(id), cells[sequence], str(text))
+def _row_record(table: Table, cells: Sequence[Any], default_id: str) -> Record:
+    columns = table.find("id", "name", "entry", "accession", ""), table.find("description")
+    id, description = ("" if at is None else " ".join(str(cells[at]).split()) for at in columns)
+    return Record(id or default_id, cells[table.require("sequence", "seq")], description)
 
 
 def _is_biopython(item: Any) -> bool:

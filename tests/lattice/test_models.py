@@ -15,7 +15,7 @@ from foldminer.lattice import get_model
         "H  -2.3\nP\t-1 0.5\n",
         "HP\n-2.3 -1\n-1 0.5\n",
         "a,b,energy\nH,H,-2.3\nH,P,\u22121\nP,P,.5\n",
-        "HH -2.3\nH-P -1\nPP 0.5\n",
+        "HP model\nHH -2.3\nH-P -1\nPP 0.5\n",
         "# pairs\nH H -2.3\nP H -1\nP P +0.5\n",
         '"","P","H"\n"P",0.5,-1\n"H",-1,-2.3000000000000003\n',
     ],

@@ -87,6 +87,10 @@ def test_a_count_that_would_give_the_class_away_is_asked_about(load):
     content = with_first("dose", range(1, 13))
     with pytest.raises(InputError, match=r"dose may be a serial number.*--id"):
         load(content)
+    shuffled = "\n".join(content.splitlines()[:1] + sorted(content.splitlines()[1:]))
+    with pytest.raises(InputError, match="serial number"):
+        load(shuffled)
+    assert load(content.replace("class", "kind"), features=["*"]).target.name == "kind"
     assert load(content, features=["*"]).features.shape == (12, 2)
     assert load(content, id="dose").features.shape == (12, 1)
 

@@ -52,7 +52,10 @@ class Cells:
             block = self._plain_numbers([row for _, row in self.rows[top : top + height]])
             self._numbers[top : top + height, ~self._worded] = block
 
-    def texts(self, columns: Sequence[int]) -> list[list[str]]:
+    def column(self, column: int) -> list[str]:
+        return self._texts([column])[0]
+
+    def _texts(self, columns: Sequence[int]) -> list[list[str]]:
         """The cells of each of `columns`. Rows are cut no further than they must be."""
         if list(columns) == [len(self.header) - 1]:
             return [[row.rpartition(JOINT)[2].strip() for _, row in self.rows]]
@@ -62,13 +65,13 @@ class Cells:
         return [list(map(str.strip, cells)) for cells in picked.reshape(len(self.rows), -1).T]
 
     def is_text(self, column: int) -> bool:
-        return self._worded[column] and self._are_words(self.texts([column])[0])
+        return self._worded[column] and self._are_words(self.column(column))
 
     def frame(self, columns: Sequence[int], categorical: Collection[int] = ()) -> pd.DataFrame:
         """These columns, as floats or categories."""
         suspects = [one for one in columns if self._worded[one] or one in categorical]
         words = {}
-        for column, cells in zip(suspects, self.texts(suspects), strict=True):
+        for column, cells in zip(suspects, self._texts(suspects), strict=True):
             if column in categorical or self._are_words(cells):
                 words[column] = self._categories(column, cells)
             else:
@@ -82,12 +85,9 @@ class Cells:
             frame = pd.concat([frame, pd.DataFrame(words, copy=False)], axis=1)[list(columns)]
         return frame.set_axis([self.header[column] for column in columns], axis=1)
 
-    def text(self, row: int, column: int) -> str:
-        return self.rows[row][1].split(JOINT)[column].strip()
-
     def error(self, row: int, column: int, problem: str) -> InputError:
         place = f"{self.name}, line {self.rows[row][0]}, column {listed([self.header[column]])}"
-        return InputError(f"{place}: '{listed([self.text(row, column)])}' {problem}")
+        return InputError(f"{place}: '{listed([cells_of(self.rows[row][1])[column]])}' {problem}")
 
     def _not_plain(self, rows: list[str]) -> np.ndarray:
         """Whether each column holds more in these rows than pandas reads as a number."""
@@ -129,7 +129,7 @@ class Cells:
                 if marks:
                     unclear.setdefault(column, row)
         # 2.520 is a fraction between commas, and between tabs unless whole numbers stand with it.
-        for (column, row), cells in zip(unclear.items(), self.texts([*unclear]), strict=True):
+        for (column, row), cells in zip(unclear.items(), self._texts([*unclear]), strict=True):
             is_mixed = self.table.separator != "," and any(map(str.isdigit, cells))
             if "," in cells[row] or self.table.separator == ";" or is_mixed:
                 raise self.error(row, column, "may have decimals or thousands; give --decimal")
@@ -142,7 +142,7 @@ class Cells:
             last.insert(0, self.rows.pop())
         for line, row in last:
             stated = {at: cell for at, cell in enumerate(cells_of(row)) if fitting_marks(cell)}
-            agree = list(map(self._sums_up, stated.values(), self.texts([*stated])))
+            agree = list(map(self._sums_up, stated.values(), self._texts([*stated])))
             if all(agree):
                 note(f"{self.name}: skipped line {line}, which sums up the others")
             elif any(agree) or "" in cells_of(row):

@@ -14,12 +14,14 @@ from foldminer.mining.base import is_categorical
 from foldminer.mining.tables.cells import MAY_BE_A_VALUE, Cells
 from foldminer.mining.tables.sql import query_table
 from foldminer.reading.lines import Source, read_lines, reading_as, source_name
+from foldminer.reading.numbers import MISSING
 from foldminer.reading.table import read_table
 from foldminer.text import listed, note, original_text
 
 UNNAMED = ("column#1", "Unnamed: 0")
 TARGET_NAMES = ("class", "label", "target")
 MAX_CATEGORIES = 1000
+_FEWEST_COUNTED = 10
 _SERIAL_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|no|nr|number|index|idx|sample|patient|subject|row|serial)\.?|#)|.*I[dD]"
 )
@@ -80,11 +82,13 @@ def load_table(source: Source, layout: Layout | None = None, query: str | None =
     target = _target_column(cells, layout)
     ids = _id_column(cells, layout, target)
     chosen = _matching(cells, layout.features) if layout.features else range(len(cells.header))
-    excluded = {ids, target, *_matching(cells, layout.ignore), cells.table.find(*UNNAMED)}
-    is_best = None
-    if cells.header[:2] == ["id", "rank"] and len(set(cells.texts([0])[0])) < len(cells.rows):
-        note(f"{cells.name}: rank is no feature; with several ids, reductions learn from rank 1")
-        is_best = np.equal(cells.texts([1])[0], "1")
+    excluded, is_best = {ids, target, *_matching(cells, layout.ignore)}, None
+    if cells.header[0] in UNNAMED and 0 not in excluded:
+        note(f"{cells.name}: left out the unnamed first column")
+        excluded.add(0)
+    if cells.header[:2] == ["id", "rank"] and len(set(cells.column(0))) < len(cells.rows):
+        note(f"{cells.name}: left out rank; with several ids, a reduction learns from rank 1")
+        is_best = np.equal(cells.column(1), "1")
         excluded.add(None if "rank" in layout.features else 1)
     categorical = set(_matching(cells, layout.categorical))
     frame = cells.frame([one for one in chosen if one not in excluded], categorical)
@@ -98,27 +102,24 @@ def load_table(source: Source, layout: Layout | None = None, query: str | None =
             raise InputError(empty)
         note(empty)
         dataset = replace(dataset, target=None)
-    if layout.needs_target and dataset.target is None:
+    if dataset.target is None and layout.needs_target:
         raise OptionError(
             f"{cells.name}: name the column to predict with --target, or give --labels; "
             f"the columns are {listed(cells.header)}"
         )
-    if not layout.features and not layout.numeric_target:
-        _refuse_serial_numbers(dataset, cells.name)
+    if dataset.target is not None and not (layout.features or layout.numeric_target):
+        _refuse_serial_numbers(dataset.features, pd.factorize(dataset.target)[0], cells.name)
     return dataset
 
 
 def load_new_rows(source: Source, like: Dataset, layout: Layout) -> Dataset:
     """Rows to predict, with the columns and categories of `like`, and targets if they are known."""
-    cells = _open(source, layout)
-    places = {name.casefold(): column for column, name in enumerate(cells.header)}
-    places |= {name: column for column, name in enumerate(cells.header)}
-    names = like.features.columns
-    found = [places.get(name, places.get(name.casefold(), -1)) for name in names]
-    if -1 in found:
-        absent = listed(names[np.equal(found, -1)])
-        raise InputError(f"{cells.name}: the model needs columns that are not here: {absent}")
-    categorical = is_categorical(like.features)
+    cells, names = _open(source, layout), like.features.columns
+    if absent := [name for name in names if cells.table.find(name) is None]:
+        raise InputError(
+            f"{cells.name}: the model needs columns that are not here: {listed(absent)}"
+        )
+    found, categorical = list(map(cells.table.require, names)), is_categorical(like.features)
     frame = cells.frame(found, set(np.array(found)[categorical])).set_axis(names, axis=1)
     for name in names[is_categorical(frame) & ~categorical]:
         raise InputError(f"{cells.name}: column {listed([name])} holds text, not numbers")
@@ -167,39 +168,38 @@ def _target_column(cells: Cells, layout: Layout) -> int | None:
 def _ends_in_classes(cells: Cells, layout: Layout) -> bool:
     """Whether the last column is words that repeat. If none are needed, it must follow numbers."""
     last = len(cells.header) - 1
-    spoken_for = [*layout.features, *layout.ignore, *layout.categorical, *filter(None, [layout.id])]
-    if last in _matching(cells, spoken_for) or not last or not cells.is_text(last):
+    named = {*layout.features, *layout.ignore, *layout.categorical, layout.id or "*"} - {"*"}
+    if last in _matching(cells, named) or not last or not cells.is_text(last):
         return False
-    words = cells.texts([last])[0]
-    return 2 * len(set(words)) <= len(words) and (
-        layout.needs_target or not cells.is_text(last - 1)
-    )
+    repeats = 2 * len(set(cells.column(last))) <= len(cells.rows)
+    return repeats and (layout.needs_target or not cells.is_text(last - 1))
 
 
 def _id_column(cells: Cells, layout: Layout, target: int | None) -> int | None:
     column = cells.table.require(layout.id) if layout.id else cells.table.find("id", *UNNAMED)
     if column is not None or target == 0:
         return column
-    first = cells.texts([0])[0]
-    is_serial = all(map(str.isdecimal, first)) and (
-        _SERIAL_NAME.fullmatch(cells.header[0]) or (len(min(first)) > 1 and min(first)[0] == "0")
-    )
-    is_key = layout.labels or len(set(first)) == len(first)
-    if is_serial and 0 not in _matching(cells, [*layout.features, *layout.categorical]) and is_key:
+    first = cells.column(0)
+    if not layout.labels and len(set(first)) < len(first):
+        return None
+    is_serial = _SERIAL_NAME.fullmatch(cells.header[0]) or re.match(r"0\d", min(first))
+    is_feature = 0 in _matching(cells, [*layout.features, *layout.categorical])
+    if is_serial and all(map(str.isdecimal, first)) and not is_feature:
         note(f"{cells.name}: took the numbers in {listed(cells.header[:1])} for ids")
         return 0
-    return 0 if is_key and cells.is_text(0) else None
+    return 0 if cells.is_text(0) else None
 
 
-def _refuse_serial_numbers(data: Dataset, name: str) -> None:
-    """In a table that is sorted by class, a column that counts the rows gives the class away."""
-    classes = np.zeros(0) if data.target is None else pd.factorize(data.target)[0]
-    if len(classes) < 10 or np.count_nonzero(np.diff(classes)) != classes.max() > -1:
-        return
-    numbers = data.features.loc[:, ~is_categorical(data.features)]
-    values = numbers.to_numpy(float)
-    for column in np.flatnonzero((values[1:] > values[:-1]).all(axis=0)):
-        if not (values[:, column] % 1).any():
+def _refuse_serial_numbers(features: pd.DataFrame, classes: np.ndarray, name: str) -> None:
+    """A column that counts the rows, one class after another, would give the classes away."""
+    numbers = features.select_dtypes(float)
+    values = numbers.to_numpy()
+    counts = (values[1:] > values[:-1]).all(axis=0) | (np.ptp(values, axis=0) == len(values) - 1)
+    for column in np.flatnonzero(counts) if len(values) >= _FEWEST_COUNTED else ():
+        serial, order = np.unique(values[:, column], return_index=True)
+        known = classes[order][classes[order] >= 0]
+        is_serial = len(serial) == len(values) and not (serial % 1).any()
+        if is_serial and np.count_nonzero(np.diff(known)) == known.max() > 0:
             raise InputError(
                 f"{name}: column {listed([numbers.columns[column]])} may be a serial number; name "
                 "it with --id or --ignore, or give --features '*' if it is a measurement"
@@ -208,22 +208,20 @@ def _refuse_serial_numbers(data: Dataset, name: str) -> None:
 
 def _usable(frame: pd.DataFrame, categorical: set[str], name: str) -> pd.DataFrame:
     """Leave out the columns that hold nothing, and those of free text."""
-    empty = frame.columns[frame.isna().all()]
-    worded = frame.dtypes[is_categorical(frame)]
     most = min(max(len(frame) / 2, 10), MAX_CATEGORIES)
-    guessed = {
-        name: len(kind.categories) for name, kind in worded.items() if name not in categorical
-    }
-    free = [column for column, count in guessed.items() if count > most]
-    if len(empty):
-        note(f"{name}: left out {len(empty)} empty column(s): {listed(empty)}")
-    if free:
-        note(f"{name}: left out text with too many values to be categories: {listed(free)}")
-    if kept := [column for column, count in guessed.items() if count <= most]:
-        note(f"{name}: read as categories: {listed(kept)}")
-    if frame.shape[1] == len(empty) + len(free):
+    worded = frame.dtypes[is_categorical(frame)].drop(categorical, errors="ignore")
+    empty = list(frame.columns[frame.isna().all()])
+    free = [column for column, kind in worded.items() if len(kind.categories) > most]
+    for columns, fate in (
+        (empty, "left out as empty"),
+        (free, "left out as text with too many values to be categories"),
+        (list(worded.index.drop(free)), "read as categories"),
+    ):
+        if columns:
+            note(f"{name}: {fate}: {listed(columns)}")
+    if frame.shape[1] == len(empty + free):
         raise InputError(f"{name}: no column is left to use as a feature")
-    return frame.drop(columns=[*empty, *free])
+    return frame.drop(columns=empty + free)
 
 
 def _assemble(
@@ -241,8 +239,9 @@ def _assemble(
 
 def _ids(cells: Cells, column: int) -> pd.Index:
     name = cells.header[column]
-    ids = [original_text(cell) for cell in cells.texts([column])[0]]
-    return pd.Index(ids, name="id" if name in UNNAMED else name)
+    return pd.Index(
+        map(original_text, cells.column(column)), name="id" if name in UNNAMED else name
+    )
 
 
 def _targets(cells: Cells, column: int, layout: Layout) -> pd.Series:
@@ -251,9 +250,8 @@ def _targets(cells: Cells, column: int, layout: Layout) -> pd.Series:
         if values.dtype != float:
             raise InputError(f"{cells.name}: regression needs numbers in {listed([values.name])}")
         return values
-    words = [
-        row for row in np.flatnonzero(values.isna()).tolist() if cells.text(row, column).isalpha()
-    ]
+    texts = cells.column(column) if values.hasnans else []
+    words = [row for row, cell in enumerate(texts) if cell.isalpha() and cell in MISSING]
     if layout.missing is None and len(words) >= max(3, values.value_counts().mean() * 2 / 3):
         raise cells.error(words[0], column, MAY_BE_A_VALUE)  # it is about as common as a class
     return values.astype(object)
@@ -265,9 +263,8 @@ def _labels(layout: Layout, wanted: pd.Index) -> pd.Series:
     if cells.header[0] in wanted:
         raise InputError(f"{cells.name}: add a header line, such as 'id' and 'class'")
     ids = cells.table.find(str(wanted.name), "id") or 0
-    column = (
-        cells.table.require(layout.target) if layout.target else cells.table.find(*TARGET_NAMES)
-    )
+    table = cells.table
+    column = table.require(layout.target) if layout.target else table.find(*TARGET_NAMES)
     if column is None and len(cells.header) != 2:
         raise OptionError(f"{cells.name}: choose with --target among {listed(cells.header)}")
     labels = _targets(cells, 1 - ids if column is None else column, layout)
