@@ -47,6 +47,7 @@ def read_matrix(path: Source) -> Energies:
         if not (rows := lines[len(titles) :]):
             raise InputError("no row of energies found; a row is a letter followed by numbers")
         if len(rows[0].letters) != 2:
+            rows = [row for row in rows if row.letters or row.is_row()]
             return _symmetric(list(_grid(titles[-1] if titles else _Line(0, "", []), rows)))
         damaged = (one for one in titles if not "".join(one.cells).isalpha())
         return _symmetric([one for one in damaged if len(one.letters) == 2] + rows)

@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-_MISSING_WORDS = ("", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", "-", ".", "\u2013")
+_MISSING_WORDS = ("", "NA", "N/A", "#N/A", "<NA>", "NaN", "-NaN", "null", "?", "-", ".", "\u2013")
 MISSING = frozenset(case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper))
 
 _TIDY = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": " ", "'": " "})

@@ -80,7 +80,7 @@ def _could_head(rows: list[Row], width: int) -> bool:
     row, below = rows[0][1], rows[-1][1]
     is_wide = row.count(JOINT) + 1 >= width - bool(_NUMBER.search(JOINT + below))
     names = sum(map(bool, cells_of(row))) + row.startswith(JOINT)
-    return is_wide and 2 * names > width and not row.startswith(COMMENTS)
+    return is_wide and 2 * names > width and (not row.startswith(COMMENTS) or _is_data(below))
 
 
 def _is_data(row: str) -> bool:
@@ -109,6 +109,6 @@ def _as_wide_as(header: list[str], rows: Iterable[Row], name: str) -> Iterator[R
         if row == repeated or row.startswith("```") or (spare and row.startswith("#")):
             continue
         if spare:
-            count = f"{len(header) + spare} cells, but the header has {len(header)}"
+            count = f"{len(header) + spare} cell(s), but the header has {len(header)}"
             raise InputError(f"{name}, line {line}: {count}: {listed(header)}")
         yield line, row

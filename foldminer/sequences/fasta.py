@@ -13,6 +13,8 @@ from foldminer.text import printable
 
 _MOST_LINES = 500_000
 _NARROWEST_WRAP = 50
+_PASTED = re.compile(r"(?m)^(\d+\s+[A-Za-z]|[A-Za-z]+\s+\d+$|\w{10} \w{10}\b)")
+"""Position numbers or blocks of ten, as databases print one sequence."""
 _OTHER_FORMATS = {
     r"\{\\rtf": "this is RTF; save it as plain text",
     r"%PDF": "this is PDF; save the sequences as plain text",
@@ -90,13 +92,17 @@ def _title(lines: list[str], notes: set[str]) -> str:
 
 
 def _refuse_list(lines: list[str], letters: str, notes: set[str]) -> None:
-    """Bare lines are one sequence only if they are numbered, or are a protein that is wrapped."""
-    bare = [word for line in lines if (word := line.replace(" ", "").rstrip("*")).isalnum()]
-    if len(bare) < 2 or (letters.isalpha() and not "".join(bare).isalpha()):
+    """Bare lines are one sequence only if they were pasted, or are a protein that is wrapped."""
+    is_protein, text = len(set(letters)) > 5, "\n".join(lines)
+    if _PASTED.search(text):
+        return
+    parts = re.split(r"[\n\t]" if is_protein else r"\n|(?<=\w\w)\s+", text)
+    bare = [word for part in parts if (word := "".join(part.split()).rstrip("*")).isalnum()]
+    if len(bare) < 2:
         return
     width, *others, last = map(len, bare)
     is_wrapped = set(others) == {width} or (not others and width % 10 == 0)
-    if not (is_wrapped and last < width >= _NARROWEST_WRAP and len(set(letters)) > 5):
-        reason = f"{len(bare)} lines with no header could be one sequence or several"
+    if not (is_wrapped and last < width >= _NARROWEST_WRAP and is_protein):
+        reason = f"{len(bare)} pieces with no header could be one sequence or several"
         raise BadSequence(f"{reason}; put a line like >name above each sequence", 0)
     notes.add(f"{len(bare)} lines with no header were read as one sequence")

@@ -74,7 +74,8 @@ def _refuse_prose(row: str, offset: int, whole: str, notes: set[str]) -> None:
     *blocks, last = row.rstrip("* ").split() or [""]
     is_regular = len(blocks) > 1 and {max(len(blocks[0]), len(last))} == set(map(len, blocks))
     strays = 0 if is_regular else sum(cut % 10 > 0 for cut in accumulate(map(len, blocks)))
-    if strays > 1 or (strays and re.search("(?i)[JO]", row)):
+    is_wordy = re.search("(?i)[JO]", row) or not (row.isupper() or row.islower() or not whole)
+    if strays > 1 or (strays and is_wordy):
         raise _fault("words, or spaces that part no equal blocks", row, 0, offset)
     if strays:
         notes.add("a stray space was removed")

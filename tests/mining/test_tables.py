@@ -34,6 +34,7 @@ def load(tmp_path):
     [
         CLEAN,
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("class\n", "class\ncode,cm,kg,group\n"),
         CLEAN.replace("class\n", "class\n,cm,[kg],\n") + "Total,-0.25,1203,\n",
         gzip.compress(CLEAN.encode()),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),

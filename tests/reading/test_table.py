@@ -62,9 +62,9 @@ def test_layouts(text, expected):
     ("text", "said"),
     [
         ("", "empty"),
-        ("a,b\n1,2\n1,2\n1,2,3\n", "line 4: 3 cells"),
-        ("a,b,c\n1,2,3\n1,3\n1,2,3\n", "line 3: 2 cells"),
-        ("id,x,y\ns1,1,2,a\ns2,3,4,b\n", "line 2: 4 cells"),
+        ("a,b\n1,2\n1,2\n1,2,3\n", "line 4: 3 cell"),
+        ("a,b,c\n1,2,3\n1,3\n1,2,3\n", "line 3: 2 cell"),
+        ("id,x,y\ns1,1,2,a\ns2,3,4,b\n", "line 2: 4 cell"),
         ('a,b\n1,"2\n3,4\n', 'line 2: a " opens'),
         ('a,b\n1,"\n3,"\n', 'line 2: a " opens'),
         ("5.1,3.5,a\n4.9,3,b\n", "header is missing.*--header 0"),

@@ -113,6 +113,7 @@ def test_pastes(body):
         ["MKTAYIAKQ", "GSHMLFDIV", "QWPCGELV"],
         ["HPPH" * 15, "HPHH" * 10],
         ["1001011", "0110"],
+        ["A\tMKTAYIAKQ", "B\tMKVLAAG"],
         ["MKTAYIAKQRQISFVKSHFS" * 3] * 2,
     ],
 )
@@ -121,6 +122,13 @@ def test_a_list_without_headers_is_not_fused(tmp_path, lines):
     for source in (path, "\n".join(lines)):
         with pytest.raises(InputError, match="one sequence or several"):
             as_records(source)
+
+
+@pytest.mark.parametrize("line", ["HPHPPHHPHPPHPHHPPHPH HPHPHHHPPPHHHHPPHH", "alpha MKTAYIAKQ"])
+def test_two_things_on_a_line_are_not_fused(tmp_path, line):
+    (path := tmp_path / "list.txt").write_text(line)
+    with pytest.raises(InputError, match="line 1"):
+        read_fasta(path)
 
 
 def test_a_wrapped_protein_without_a_header_is_one(tmp_path):

@@ -143,7 +143,7 @@ class Cells:
         for line, row in last:
             stated = {at: cell for at, cell in enumerate(cells_of(row)) if fitting_marks(cell)}
             agree = list(map(self._sums_up, stated.values(), self._texts([*stated])))
-            if all(agree):
+            if all(agree) and (agree or "" in cells_of(row)):
                 note(f"{self.name}: skipped line {line}, which sums up the others")
             elif any(agree) or "" in cells_of(row):
                 reason = (
@@ -201,10 +201,15 @@ def _dtype(*kinds: str) -> pd.CategoricalDtype:
 
 
 def _are_units(first: str, second: str) -> bool:
-    """No numbers, and nothing but the word "units" where the next row has words."""
-    return any(map(fitting_marks, second.split(JOINT))) and all(
-        not fitting_marks(cell) and (fitting_marks(below) or _UNITS.fullmatch(cell))
-        for cell, below in zip(cells_of(first), cells_of(second), strict=True)
+    """No numbers, and unlike words above the numbers, or else no id or class of its own."""
+    if any(map(fitting_marks, first.split(JOINT))):
+        return False
+    pairs = list(zip(cells_of(first), cells_of(second), strict=True))
+    above_numbers = {cell for cell, below in pairs if fitting_marks(below)}
+    others = (cell for cell, below in pairs if not fitting_marks(below) and below not in MISSING)
+    units = above_numbers - MISSING
+    return len(units) > 1 or (
+        bool(units or "-" in above_numbers) and all(map(_UNITS.fullmatch, others))
     )
 
 

@@ -178,7 +178,7 @@ def _ends_in_classes(cells: Cells, layout: Layout) -> bool:
 def _id_column(cells: Cells, layout: Layout, target: int | None) -> int | None:
     column = cells.table.require(layout.id) if layout.id else cells.table.find("id", *UNNAMED)
     if column is not None or target == 0:
-        return column
+        return column if column is not None and any(cells.column(column)) else None
     first = cells.column(0)
     if not layout.labels and len(set(first)) < len(first):
         return None
