@@ -13,14 +13,14 @@ import pandas as pd
 from processes import AMINO_ACIDS, start, write_random
 
 JOBS = (
-    *("fold proteins.fa -o out", "fold -s (HPPHHPH)30 --exact --lattice cubic"),
+    *("fold proteins.fa -o out", "fold -s (HPPHHPH)20 --exact --lattice cubic"),
     *("classify proteins.fa -j 1", "classify q.fa -j 1", "annotate proteins.fa -j 1"),
     *("landscape -s (HPPH)7 --method exact", "landscape --design 22", "score folds.tsv", "bench"),
     *("train families family.fa -o new.npz", "train residues chains.tsv -o new.npz"),
     *(f"reduce wide.csv -m {one}" for one in ("pca", "ppa", "ppa-ga", "mmdr", "fast", "recurrent")),
     *(f"reduce tall.csv -m {one}" for one in ("relieff", "entropy")),
     *(f"learn wide.csv -m {one}" for one in ("blend", "tan", "tree", "linear --target f0")),
-    *(f"learn tall.csv -m {one}" for one in ("kmeans", "hierarchical")),
+    *(f"learn tall.csv -m {one}" for one in ("blend", "kmeans", "hierarchical")),
     "reduce book.xlsx",
 )
 

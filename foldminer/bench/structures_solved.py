@@ -60,7 +60,7 @@ class Solved:
 
 
 def read_structures(folder: Path) -> list[Solved]:
-    """Every PDB or mmCIF file in or below `folder`, gzipped or not."""
+    """Every PDB or mmCIF file in or below `folder`, compressed or not."""
     paths = [
         path
         for path in sorted(folder.rglob("[!.]*") if folder.is_dir() else [folder])

@@ -96,7 +96,8 @@ def command(
 ) -> None:
     """Classify, annotate and fold each sequence.
 
-    FILES are FASTA files of proteins or of HP patterns, or folders of them; - is standard input.
+    FILES are FASTA files of proteins or of HP patterns, folders of them, or tables with a column
+    named sequence; - is standard input.
 
     \b
     foldminer fold -s HPHPPHHPHPPHPHHPPHPH

@@ -16,6 +16,7 @@ from foldminer.output.listing import header, listing
 from foldminer.results.fold import Fold
 from foldminer.runner import fold_batches, hire
 from foldminer.runner.batches import cost_of
+from foldminer.search.exact.groups import MAX_LENGTH
 from foldminer.sequences import Input
 from foldminer.text import note, printable
 from foldminer.waiting import announce
@@ -50,7 +51,8 @@ class Run:
         options, seconds, longest = self.options, 0.0, 0
         for record in islice(self.records, done, None):
             seconds += cost_of(record, options)
-            longest = max(longest, len(record.sequence))
+            if len(record.sequence) <= MAX_LENGTH:
+                longest = max(longest, len(record.sequence))
         announce("folding", seconds, f"a lower --{'time' if options.time else 'effort'} is quicker")
         is_classic = options.lattice == "square" and options.energy_model.name == "hp"
         if options.exact and not options.time and longest > _QUICK_PROOF[is_classic]:

@@ -12,6 +12,7 @@ from typing import Any
 _STDERR = 2
 _GRACE_SECONDS = 0.3
 """For the main thread to leave by itself, or to clear away a write."""
+_LONGEST_DELAY = 0.5
 _CLEAR_LINE = "\r\x1b[2K"
 
 
@@ -71,7 +72,7 @@ def killed_by_interrupt(seconds: float) -> AbstractContextManager[None]:
 
     SciPy's factorings and Kalign do. The system then ends the process; a shell reports 130.
     """
-    return _handled_by(signal.SIG_DFL) if seconds > _GRACE_SECONDS else nullcontext()
+    return _handled_by(signal.SIG_DFL) if seconds > _LONGEST_DELAY else nullcontext()
 
 
 @contextmanager

@@ -116,7 +116,9 @@ output_format = click.option(
     type=click.Choice(["tsv", "jsonl"], case_sensitive=False),
     help="What to print.  [default: a table on a terminal, else tsv]",
 )
-overwrite = click.option("--overwrite", is_flag=True, help="Replace output that already exists.")
+overwrite = click.option(
+    "--overwrite", is_flag=True, help="Replace what foldminer wrote there before."
+)
 quiet = click.option(
     "-q", "--quiet", is_flag=True, callback=_silence_notes, help="No progress bar and no notes."
 )

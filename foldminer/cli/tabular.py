@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from foldminer.mining.jobs.report import Report
     from foldminer.mining.tables.dataset import Dataset
 
-_HOLD_THE_GIL = {"pca", "mmdr", "linear", "hierarchical"}
 METHODS = click.Choice(
     ["pca", "ppa", "ppa-ga", "mmdr", "fast", "relief", "relieff", "entropy", "recurrent"],
     case_sensitive=False,
@@ -111,9 +110,9 @@ def fitting(
     """Announce a long job, and keep it open to Ctrl-C."""
     from foldminer.mining.jobs.costs import fit_seconds
 
-    seconds = fit_seconds(data.features.shape, recipe, model)
+    seconds, locked_seconds = fit_seconds(data.features.shape, recipe, model)
     announce(model or str(recipe.method), fits * seconds)
-    return killed_by_interrupt(seconds if _HOLD_THE_GIL & {recipe.method, model} else 0)
+    return killed_by_interrupt(locked_seconds)
 
 
 def deliver(job: Callable[[], "Report"], given: dict[str, Any], main_table: str) -> None:

@@ -84,10 +84,9 @@ class FamilyLibrary:
         matcher = Matcher(self._tables, encode(sequence), least_bits)
         matcher.search(self._crowding_bits)
         groups = contests(matcher.matches())
-        known = {group[0].family for group in groups if group[0].bits > self._even_bits}
-        for family in sorted(known):
+        for family in sorted({group[0].family for group in groups}):
             add_copies(matcher, family, self._even_bits)
-        return contests(matcher.matches()) if known else groups
+        return contests(matcher.matches())
 
     def _classify(self, record: Record) -> Classification:
         groups = self.contests(record.sequence)

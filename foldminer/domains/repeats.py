@@ -6,6 +6,7 @@ run together. Next to a known copy, both its family and its place are expected.
 
 from bisect import insort
 from functools import lru_cache
+from itertools import islice, product
 
 import numpy as np
 
@@ -20,8 +21,16 @@ FURTHEST_COPIES = 3
 
 
 def add_copies(matcher: Matcher, family: int, even_bits: float) -> None:
-    """Look on both sides of each of a family's domains, and then of each new one."""
-    copies = [match for match in matcher.found[family] if match.bits > even_bits]
+    """Look on both sides of each of a family's domains, and then of each new one.
+
+    If its matches are all too weak to be domains, they only show where to look first.
+    """
+    found = matcher.found[family]
+    copies = [match for match in found if match.bits > even_bits]
+    if not copies:
+        sides = product(found, (True, False))
+        beside = (_neighbour(matcher, found, *side, even_bits) for side in sides)
+        copies = list(islice(filter(None, beside), 1))
     waiting = list(copies)
     while waiting:
         known = waiting.pop()
@@ -29,7 +38,7 @@ def add_copies(matcher: Matcher, family: int, even_bits: float) -> None:
             if match := _neighbour(matcher, copies, known, is_after, even_bits):
                 insort(copies, match, key=BY_START)
                 waiting.append(match)
-    matcher.found[family] = copies
+    matcher.found[family] = copies or found
 
 
 def _neighbour(

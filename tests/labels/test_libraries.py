@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from tests.labels.support import KNOWN, fasta, protein, relatives, run, table, u
 ANCESTORS = {"alpha": protein(60, 1), "beta": protein(110, 2), "gamma": protein(180, 3)}
 ROWS = {name: relatives(ancestor, 20, seed=1) for name, ancestor in ANCESTORS.items()}
 ALPHA = ANCESTORS["alpha"]
+needs_kalign = pytest.mark.skipif(not find_spec("kalign"), reason="Kalign has no package here")
 
 
 def train(folder, files):
@@ -37,6 +39,7 @@ def hmmer_text(folder, name):
     return (folder / "scratch").read_bytes()
 
 
+@needs_kalign
 def test_three_fasta_files_give_a_library_that_knows_their_relatives_only(tmp_path):
     (tmp_path / "families").mkdir()
     for name, rows in ROWS.items():
@@ -155,6 +158,7 @@ def test_bad_training_files_are_refused_and_nothing_is_written(tmp_path, files, 
     assert {path.name for path in tmp_path.iterdir()} == set(files)
 
 
+@needs_kalign
 def test_a_file_of_unrelated_proteins_gets_a_note(tmp_path):
     result = train(tmp_path, {"mixed.fa": fasta(protein(80, seed) for seed in range(60))})
     assert "each file should hold one family" in result.stderr

@@ -99,7 +99,7 @@ with exit_on_interrupt():
     ("line", "said"),
     [
         ("fold -s (HPPH)50 --effort 300", "folding may take about 7 minutes"),
-        ("fold -s (HPPHHPH)30 --exact", "a proof for 210 residues may take"),
+        ("fold -s (HPPHHPH)20 --exact", "a proof for 140 residues may take"),
         ("bench --on 2D100a --time 100", "may take about 8 minutes"),
     ],
 )

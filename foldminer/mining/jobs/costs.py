@@ -32,12 +32,21 @@ _SECONDS: dict[str, Callable[[int, int], float]] = {
     "kmeans": lambda n, m: 6e-7 * n * m,
     "hierarchical": lambda n, m: n**2 * (3e-8 + 1e-10 * m),
 }
+# The longest single call into SciPy, which holds the GIL. The blend's kernel has up to 4,000 rows.
+_LOCKED_SECONDS = {
+    **{name: _SECONDS[name] for name in ("pca", "mmdr", "linear", "hierarchical")},
+    "blend": lambda n, m: 1.5e-10 * _factoring(n, m) + 1.6e-11 * min(n, 4000) ** 3,
+}
 _USUALLY_KEPT = 100
 
 
-def fit_seconds(shape: tuple[int, int], recipe: Recipe, model: str | None = None) -> float:
-    """For one fit of the recipe, and then of the model on what that keeps."""
+def fit_seconds(shape: tuple[int, int], recipe: Recipe, model: str | None) -> tuple[float, float]:
+    """For one fit of the recipe and then of the model: in all, and with the GIL held."""
     rows, columns = shape
     kept = min(columns, recipe.keep or _USUALLY_KEPT) if recipe.method else columns
     steps = ((recipe.method, columns), (model, kept))
-    return sum(_SECONDS[name](rows, width) for name, width in steps if name)
+    whole, locked = (
+        sum(table[name](rows, width) for name, width in steps if name in table)
+        for table in (_SECONDS, _LOCKED_SECONDS)
+    )
+    return whole, locked
