@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from foldminer.errors import InputError
+from foldminer.errors import InputError, OptionError
 from foldminer.reading.workbook import workbook_lines
 from foldminer.text import note, printable
 
@@ -27,6 +27,10 @@ _chosen: ContextVar[dict[str, str]] = ContextVar("chosen")
 @contextmanager
 def reading_as(**choices: str | None) -> Iterator[None]:
     """Within the block, text files have this `encoding`, and workbooks are read at this `sheet`."""
+    try:
+        "".encode(choices.get("encoding") or "ascii")
+    except LookupError:
+        raise OptionError(f"unknown encoding {choices['encoding']!r}; try gbk or cp1250") from None
     token = _chosen.set(_chosen.get({}) | {key: one for key, one in choices.items() if one})
     try:
         yield

@@ -9,6 +9,7 @@ from typing import Any
 from foldminer.errors import InputError
 from foldminer.lattice import EnergyModel, get_model
 from foldminer.reading.lines import Source, plain_name, read_lines, reading_as, source_name
+from foldminer.reading.numbers import MISSING
 from foldminer.reading.table import Table, read_table
 from foldminer.sequences import fasta
 from foldminer.sequences.alphabets import Alphabet
@@ -104,7 +105,11 @@ class Reader:
         table = read_table(lines, source)
         for number, (line, cells) in enumerate(table.records(), 1):
             record = _row_record(table, cells, f"{stem}_{number}")
-            yield from self._item(record, record.id, source, line)
+            if record.sequence in MISSING - {""} and self.alphabet.name == "auto":
+                reason = f"{record.sequence} may mean no sequence; if not, pass --alphabet protein"
+                self._reject(Reject(source, line, record.id, reason))
+            else:
+                yield from self._item(record, record.id, source, line)
 
     def _item(self, item: Any, id: str, source: str = "", line: int = 0) -> Iterator[Draft]:
         if isinstance(item, PathLike):

@@ -6,7 +6,7 @@ import warnings
 import pytest
 from xopen import xopen
 
-from foldminer.errors import FoldminerWarning, InputError
+from foldminer.errors import FoldminerWarning, InputError, OptionError
 from foldminer.reading.lines import read_lines, reading_as
 
 pytestmark = pytest.mark.filterwarnings("ignore::foldminer.errors.FoldminerWarning")
@@ -41,7 +41,7 @@ def test_another_encoding_is_asked_for_and_then_read(tmp_path, text, encoding):
         read_text(path)
     with reading_as(encoding=encoding), warnings.catch_warnings(action="error"):
         assert read_text(path) == f"id,{text}\n1,2\n"
-    with reading_as(encoding="no-such"), pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(OptionError, match="unknown encoding"), reading_as(encoding="no-such"):
         read_text(path)
 
 

@@ -200,6 +200,8 @@ def test_data_frames_and_workbooks(tmp_path):
 def test_a_bad_row_of_a_table_is_named():
     with pytest.raises(InputError, match="line 3, record b: there is no sequence"):
         as_records("id,sequence\na,MKT\nb,\n")
+    with pytest.raises(InputError, match="line 3, record b: NA may mean no sequence"):
+        as_records("id,sequence\na,MKT\nb,NA\n")
 
 
 @pytest.mark.parametrize("text", ["H2(PH)3", "H_2(PH)^{3}", "H₂[(PH)]₃", "hhphphph"])
