@@ -29,7 +29,7 @@ def add_copies(matcher: Matcher, family: int, even_bits: float) -> None:
     copies = [match for match in found if match.bits > even_bits]
     if not copies:
         sides = product(found, (True, False))
-        beside = (_neighbour(matcher, found, *side, even_bits) for side in sides)
+        beside = (_neighbour(matcher, found, weak, side, even_bits) for weak, side in sides)
         copies = list(islice(filter(None, beside), 1))
     waiting = list(copies)
     while waiting:

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from foldminer.errors import InputError
-from foldminer.sequences.records import BadSequence, too_long
+from foldminer.sequences.records import MAX_RESIDUES, BadSequence, too_long
 from foldminer.sequences.residues import COMMENT_MARKS, read_residues
 from foldminer.text import printable
 
@@ -42,6 +42,8 @@ class Entry(NamedTuple):
             return raw.decode()
         if not self.line and not self.is_last:
             return _title(self.lines, notes)
+        if len(raw.translate(None, b"-.~")) > 4 * MAX_RESIDUES:  # room for numbers and comments
+            raise too_long(f"about {len(raw):,}")
         letters = read_residues(self.lines, notes, case_counts)
         if not self.line:
             _refuse_list(self.lines, letters, notes)
@@ -97,7 +99,7 @@ def _refuse_list(lines: list[str], letters: str, notes: set[str]) -> None:
     if _PASTED.search(text):
         return
     parts = re.split(r"[\n\t]" if is_protein else r"\n|(?<=\w\w)\s+", text)
-    bare = [word for part in parts if (word := "".join(part.split()).rstrip("*")).isalnum()]
+    bare = [word for part in parts if (word := re.sub(r"[\s*.~-]", "", part)).isalnum()]
     if len(bare) < 2:
         return
     width, *others, last = map(len, bare)

@@ -37,12 +37,13 @@ def read_residues(lines: list[str], notes: set[str], case_counts: bool = False) 
     rows = _without_numbers(lines)
     joined = "".join("".join(rows.values()).split())
     letters = joined.translate(_NO_GAPS).rstrip("*")
+    is_mixed = not (case_counts or joined.isupper() or joined.islower())
     for offset, row in rows.items():
         if "*" in row and "*" in letters:
             raise _fault("a stop (*) inside the sequence", row, row.index("*"), offset)
         is_end = offset in (next(iter(rows)), next(reversed(rows)))
         if len(row.split()) > 1 or (is_end and len(row) <= _LONGEST_WORD):
-            _refuse_prose(row, offset, "" if case_counts else joined, notes)
+            _refuse_prose(row, offset, joined if is_mixed else "", notes)
     if len(letters) < len(joined.rstrip("*")):
         notes.add("alignment gaps were removed")
     return letters
@@ -70,7 +71,10 @@ def _without_numbers(lines: list[str]) -> dict[int, str]:
 
 
 def _refuse_prose(row: str, offset: int, whole: str, notes: set[str]) -> None:
-    """Words are made of residue letters, so only spaces and letter case give them away."""
+    """Words are made of residue letters, so only spaces and letter case give them away.
+
+    `whole` is all of the record's letters if their case is mixed and means nothing, else empty.
+    """
     *blocks, last = row.rstrip("* ").split() or [""]
     is_regular = len(blocks) > 1 and {max(len(blocks[0]), len(last))} == set(map(len, blocks))
     strays = 0 if is_regular else sum(cut % 10 > 0 for cut in accumulate(map(len, blocks)))

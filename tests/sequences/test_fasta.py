@@ -113,6 +113,7 @@ def test_pastes(body):
         ["MKTAYIAKQ", "GSHMLFDIV", "QWPCGELV"],
         ["HPPH" * 15, "HPHH" * 10],
         ["1001011", "0110"],
+        ["MKT-AYIAKQ", "MKTVAY--KQ"],
         ["A\tMKTAYIAKQ", "B\tMKVLAAG"],
         ["MKTAYIAKQRQISFVKSHFS" * 3] * 2,
     ],

@@ -33,7 +33,7 @@ _SECONDS: dict[str, Callable[[int, int], float]] = {
     "hierarchical": lambda n, m: n**2 * (3e-8 + 1e-10 * m),
 }
 # The longest single call into SciPy, which holds the GIL. The blend's kernel has up to 4,000 rows.
-_LOCKED_SECONDS = {
+_LOCKED_SECONDS: dict[str, Callable[[int, int], float]] = {
     **{name: _SECONDS[name] for name in ("pca", "mmdr", "linear", "hierarchical")},
     "blend": lambda n, m: 1.5e-10 * _factoring(n, m) + 1.6e-11 * min(n, 4000) ** 3,
 }
@@ -44,7 +44,7 @@ def fit_seconds(shape: tuple[int, int], recipe: Recipe, model: str | None) -> tu
     """For one fit of the recipe and then of the model: in all, and with the GIL held."""
     rows, columns = shape
     kept = min(columns, recipe.keep or _USUALLY_KEPT) if recipe.method else columns
-    steps = ((recipe.method, columns), (model, kept))
+    steps = ((recipe.method or "", columns), (model or "", kept))
     whole, locked = (
         sum(table[name](rows, width) for name, width in steps if name in table)
         for table in (_SECONDS, _LOCKED_SECONDS)
