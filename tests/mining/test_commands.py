@@ -82,6 +82,12 @@ def test_each_classifier_is_validated_and_predicts(run, mixed, model):
     assert lift.iloc[0] > 2.5 and lift.iloc[-1] == pytest.approx(1)
 
 
+def test_categories_give_the_same_guesses_however_often_they_are_encoded(run, mixed):
+    run("learn t.csv -m bayes -o once", t=mixed)
+    run("learn t.csv -m bayes --outliers 99 -o each")
+    pd.testing.assert_frame_equal(read("once/validation.tsv"), read("each/validation.tsv"))
+
+
 def test_rows_without_a_class_are_predicted(run, iris):
     iris.loc[0, "species"] = None
     result = run("learn t.csv -m bayes", t=iris)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,9 @@ def cross_validate(
 
     Outliers are removed from training only: a model is judged on every row.
     """
+    tells_kinds_apart = recipe.method or recipe.outliers or recipe.scaling != "none"
+    if not (tells_kinds_apart or takes_mixed_tables(model)):  # then once will do for all folds
+        data = replace(data, features=indicators(data.features))
     tested, predictions, widths = [], [], []
     for train, test in _splits(data, folds, recipe.seed, stratify=is_classifier(model)):
         training = recipe.inliers(data.rows(train), quiet=True)
