@@ -1,4 +1,4 @@
-"""The owner of an output folder. Nothing else in foldminer removes a file from one.
+"""The owner of an output folder. Nothing else in foldminer removes results from one.
 
 It removes only what the folder's own manifest lists, and never an input of the running command.
 """
