@@ -13,13 +13,13 @@ import numpy as np
 
 import foldminer
 from foldminer.api.landscapes import designing_sequences
+from foldminer.exact import prove
+from foldminer.exact.cores.search import CoreSearch
+from foldminer.exact.faces.search import FaceSearch, Overflow
 from foldminer.lattice import Chain, Conformation, get_lattice, get_model
-from foldminer.search.bounds import lower_bound
-from foldminer.search.budget import Budget
-from foldminer.search.exact import prove
-from foldminer.search.exact.cores.search import CoreSearch
-from foldminer.search.exact.faces.search import FaceSearch, Overflow
-from foldminer.search.exact.race import first_result
+from foldminer.lattice.bounds import lower_bound
+from foldminer.lattice.budget import Budget
+from foldminer.runner.race import first_result
 from foldminer.thermo.contact_sets import ContactSets, contact_sets
 from foldminer.thermo.scoring import ground_states
 

@@ -8,9 +8,9 @@ from itertools import product
 
 import foldminer
 from foldminer.bench.instances import published
+from foldminer.exact import prove
 from foldminer.lattice import Chain, Conformation, get_lattice, get_model
-from foldminer.search.budget import Budget
-from foldminer.search.exact import prove
+from foldminer.lattice.budget import Budget
 
 CLASSICS = [f"2D{name}" for name in (20, 24, 25, 36, 48, 50, 60, 64, 85, "100a", "100b")]
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from foldminer.lattice import Chain, get_lattice
+from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
 from foldminer.options import FoldOptions
 from foldminer.results.fold import Fold
 from foldminer.results.labels import Annotation, Classification
-from foldminer.search.budget import WORK_PER_RESIDUE, Budget
-from foldminer.search.criteria import Criteria
+from foldminer.search.choosing.criteria import Criteria
+from foldminer.search.choosing.selection import Wish
 from foldminer.search.phases import Aim, search
-from foldminer.search.selection import Wish
 from foldminer.sequences import Record
 
 

@@ -1,6 +1,6 @@
 """Fit the network that guides growth on the square lattice, from the search's own games.
 
-    python training/fit_network.py foldminer/search/network.npz
+    python training/fit_network.py foldminer/search/window/network.npz
 
 Each round folds random patterns with the network as it stands. Every chain in the beam then
 gets, as its target, the best that its descendants reached, and the network is moved towards
@@ -14,16 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
-from foldminer.bits import random_below
-from foldminer.jit import helper, kernel
+from foldminer._numba.bits import random_below
+from foldminer._numba.jit import helper, kernel
 from foldminer.lattice import Chain, get_lattice, get_model
-from foldminer.search import network
+from foldminer.lattice.grid import lift
 from foldminer.search.beam import HOPELESS, add_root, new_beam, open_level, select, visit
-from foldminer.search.board import lift
-from foldminer.search.network import UNITS
 from foldminer.search.problem import Problem
-from foldminer.search.window import PLANES
-from foldminer.search.window_guide import (
+from foldminer.search.window import network
+from foldminer.search.window.guide import (
     WindowGuide,
     WindowWeights,
     appraise,
@@ -31,6 +29,8 @@ from foldminer.search.window_guide import (
     new_views,
     planes_of,
 )
+from foldminer.search.window.network import UNITS
+from foldminer.search.window.view import PLANES
 
 LENGTH, WIDTH, GROUP, BATCH, HIDDEN = 160, 64, 16, 192, 128
 TRACE = 0.97
@@ -43,7 +43,7 @@ WORST = 3.0
 
 
 @kernel
-def play(board, guide, state, samples, targets):
+def play(grid, guide, state, samples, targets):
     """Grow one chain, and fill GROUP views and targets a level. Returns the levels reached."""
     beam = new_beam(np.arange(LENGTH), WIDTH, 4)
     views = new_views(beam)
@@ -52,14 +52,14 @@ def play(board, guide, state, samples, targets):
     energy, value = np.zeros(shape), np.zeros(shape)
     parent, kept = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
     counts, alive = np.zeros(LENGTH, np.int64), np.ones(LENGTH, np.int64)
-    add_root(beam, 0, board.mask // 2, 0.0, 0)
+    add_root(beam, 0, grid.mask // 2, 0.0, 0)
     for level in range(1, LENGTH):
-        open_level(beam, board, level - 1)
+        open_level(beam, grid, level - 1)
         count, shared = 0, level
         for leaf in range(alive[level - 1]):
-            visit(beam, board, level - 1, leaf, beam.leaves[leaf].shared)
-            count, shared = branch(beam, board, guide, views, level, leaf, count, shared)
-        appraise(beam, board, guide, views, level, count, state)
+            visit(beam, grid, level - 1, leaf, beam.leaves[leaf].shared)
+            count, shared = branch(beam, grid, guide, views, level, leaf, count, shared)
+        appraise(beam, grid, guide, views, level, count, state)
         for index in range(count):
             child, planes = beam.children[index], planes_of(views, index)
             for plane in range(PLANES):
@@ -72,7 +72,7 @@ def play(board, guide, state, samples, targets):
                 value[level, index] = HOPELESS
         counts[level], alive[level] = count, select(beam, level, alive[level - 1], count)
         if not alive[level]:
-            lift(board, level)
+            lift(grid, level)
             return 0
         leaf = 0
         for index in range(count):
@@ -80,7 +80,7 @@ def play(board, guide, state, samples, targets):
             if link.site == beam.children[index].site and link.parent == parent[level, index]:
                 kept[level, leaf] = index
                 leaf = min(leaf + 1, alive[level] - 1)
-    lift(board, LENGTH - 1)
+    lift(grid, LENGTH - 1)
     back_up(seen, energy, value, parent, kept, counts, alive, state, samples, targets)
     return LENGTH - 1
 
@@ -135,7 +135,7 @@ def games(parameters, count, random):
         weights = WindowWeights(1.0, 1.0, 0.0, 0.0, noise=random.uniform(0.1, 1.2))
         problem = Problem(chain)
         guide = WindowGuide(forecast, problem.spoils, weights)
-        levels = slice(3, play(problem.board, guide, state, samples, targets))
+        levels = slice(3, play(problem.grid, guide, state, samples, targets))
         rows.append((network.upcoming(marks)[levels], samples[levels], targets[levels]))
     return [np.concatenate(part) for part in zip(*rows, strict=True)]
 

@@ -8,7 +8,7 @@ from foldminer.errors import InputError
 from foldminer.options import FoldOptions, check_threads
 from foldminer.pipeline import fold_prepared, prepare
 from foldminer.results.fold import Fold
-from foldminer.runner import fold_records
+from foldminer.runner.ordering import fold_records
 from foldminer.sequences import as_records
 
 

@@ -7,13 +7,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+from foldminer._io.text import printable
 from foldminer.domains import load_families
 from foldminer.errors import InputError, OptionError
 from foldminer.hmm import load_residue_model
 from foldminer.options import check_threads
 from foldminer.results.labels import Annotation, Classification
 from foldminer.sequences import Record, as_records
-from foldminer.text import printable
 
 Result = TypeVar("Result")
 _BATCH_RESIDUES = 10_000
@@ -71,7 +71,7 @@ def in_batches(
         yield from map(work, _batches(records))
         return
     from foldminer.runner.ordering import run_in_order
-    from foldminer.runner.workers import Threads
+    from foldminer.runner.threads import Threads
 
     tasks = (partial(lambda batch, _stop: work(batch), batch) for batch in _batches(records))
     with closing(Threads(threads)) as workers:

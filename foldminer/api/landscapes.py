@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
 
+from foldminer._io.text import printable
 from foldminer.errors import InputError
 from foldminer.lattice import Conformation
 from foldminer.results.landscape import Landscape
 from foldminer.sequences import Record, as_records
-from foldminer.text import printable
 from foldminer.thermo import design
 from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.density import Progress

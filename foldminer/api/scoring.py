@@ -3,8 +3,8 @@
 from os import PathLike
 from typing import Any
 
+from foldminer._io.lines import reading_as
 from foldminer.errors import InputError
-from foldminer.reading.lines import reading_as
 from foldminer.results.fold import Fold
 from foldminer.scoring.entries import Entry, entry_of, read_entries
 from foldminer.scoring.referee import Referee

@@ -1,7 +1,6 @@
 """How much of a real structure a lattice fold has, beside what is known without folding."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from foldminer.options import FoldOptions
 from foldminer.pipeline import Prepared, fold_prepared, prepare
 from foldminer.results.fold import Fold
 from foldminer.results.labels import Classification
+from foldminer.runner.threads import in_order
 
 
 class Trial(NamedTuple):
@@ -167,12 +167,8 @@ def run_trials(
         advance(1)
         return tally(solved, fold)
 
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for trial in trials:
-            options = [FoldOptions(effort=effort, seed=s, **trial.settings) for s in range(seeds)]
-            jobs = product(structures, options, [trial.uses_families])
-            tallies = np.array(list(pool.map(lambda job: judge(*job), jobs)))
-            yield _summary(trial, options[0], tallies.reshape(len(structures), seeds, -1).mean(1))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for trial in trials:
+        options = [FoldOptions(effort=effort, seed=s, **trial.settings) for s in range(seeds)]
+        jobs = product(structures, options, [trial.uses_families])
+        tallies = np.array(list(in_order(lambda job: judge(*job), jobs, threads)))
+        yield _summary(trial, options[0], tallies.reshape(len(structures), seeds, -1).mean(1))

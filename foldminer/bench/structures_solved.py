@@ -21,11 +21,11 @@ from Bio.PDB.SASA import ShrakeRupley
 from Bio.SeqUtils import seq3
 from scipy.spatial import KDTree
 
+from foldminer._io.lines import plain_name, read_lines, source_name
+from foldminer._io.text import note, printable
 from foldminer.errors import InputError
 from foldminer.lattice.energy import RARE_AS_STANDARD
-from foldminer.reading.lines import plain_name, read_lines, source_name
 from foldminer.sequences import Record
-from foldminer.text import note, printable
 
 CONTACT_ANGSTROMS = 8.0
 LONG_RANGE = 7

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from foldminer.bench.instances import Instance
 from foldminer.lattice import Chain, get_lattice, get_model
-from foldminer.search.budget import Budget
-from foldminer.search.criteria import Criteria
+from foldminer.lattice.budget import Budget
+from foldminer.search.choosing.criteria import Criteria
+from foldminer.search.choosing.selection import Wish
 from foldminer.search.evolution import Gain
 from foldminer.search.phases import Aim, search
 from foldminer.search.recipes import Recipe
-from foldminer.search.selection import Wish
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from foldminer._io.waiting import announce
 from foldminer.cli import bench_structures, options
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 from foldminer.cli.writing import check_plot, save_plot
-from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.bench.timing import Row

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.progress import progress_bar
-from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.bench.structures import Row

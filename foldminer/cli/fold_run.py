@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from foldminer._io.text import note, printable
+from foldminer._io.waiting import announce
 from foldminer.cli.fold_table import FoldTable
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
+from foldminer.exact.groups import MAX_LENGTH
 from foldminer.options import FoldOptions
 from foldminer.output.listing import header, listing
 from foldminer.results.fold import Fold
-from foldminer.runner import fold_batches, hire
 from foldminer.runner.batches import cost_of
-from foldminer.search.exact.groups import MAX_LENGTH
+from foldminer.runner.ordering import fold_batches, hire
 from foldminer.sequences import Input
-from foldminer.text import note, printable
-from foldminer.waiting import announce
 
 _ROWS_OF_A_FOLDER = 20
 _QUICK_PROOF = {True: 50, False: 16}

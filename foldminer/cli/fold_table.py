@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 import click
 
+from foldminer._io.text import printable
 from foldminer.cli.streams import emit
 from foldminer.options import FoldOptions
 from foldminer.output.drawing import terminal
 from foldminer.output.tables import tsv_cell
 from foldminer.results.fold import Fold
 from foldminer.sequences import Record
-from foldminer.text import printable
 
 _FAMILY_WIDTH = 15
 _NARROWEST_ID = 12

@@ -6,11 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 from foldminer.errors import OptionError
-from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.output.labels import View

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from foldminer.cores import available_cores
 from foldminer.errors import FoldminerWarning
+from foldminer.runner.threads import available_cores
 
 Decorator = Callable[[Any], Any]
 
@@ -31,7 +31,7 @@ def _silence_notes(_ctx: click.Context, _option: click.Parameter, quiet: bool) -
 
 def _read_as(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
     if value is not None:
-        from foldminer.reading.lines import reading_as
+        from foldminer._io.lines import reading_as
 
         ctx.with_resource(reading_as(**{str(option.name): value}))
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.streams import emit_lines
 from foldminer.errors import InputError, OptionError
-from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.scoring.entries import Entry

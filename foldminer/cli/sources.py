@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from foldminer._io.lines import plain_name, source_name
+from foldminer._io.text import printable
 from foldminer.errors import InputError, OptionError
-from foldminer.reading.lines import plain_name, source_name
-from foldminer.text import printable
 
 _SUFFIXES = (".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep")
 

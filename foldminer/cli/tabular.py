@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from foldminer._io.text import printable
+from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.interrupt import killed_by_interrupt, unwind_on_interrupt
 from foldminer.cli.streams import emit_lines
-from foldminer.text import printable
-from foldminer.waiting import announce
 
 if TYPE_CHECKING:
     from foldminer.mining.jobs.recipe import Recipe

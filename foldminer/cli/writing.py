@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from foldminer._io.files import refuse_inputs, whole_file
 from foldminer.cli.interrupt import unwind_on_interrupt
 from foldminer.errors import InputError, OptionError
-from foldminer.files import refuse_inputs, whole_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from foldminer._io.lines import Source, read_lines, source_name
+from foldminer._io.text import note
 from foldminer.errors import InputError
-from foldminer.reading.lines import Source, read_lines, source_name
 from foldminer.results.fold import Fold
-from foldminer.text import note
 
 MAX_PAIRS = 20_000_000
 

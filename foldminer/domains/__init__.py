@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from zipfile import is_zipfile
 
+from foldminer._io.modelfile import identity
 from foldminer.domains.classifier import FamilyLibrary
 from foldminer.domains.profiles import Profiles
 from foldminer.errors import FoldminerWarning
-from foldminer.modelfile import identity
 
 __all__ = ["FamilyLibrary", "load_families"]
 

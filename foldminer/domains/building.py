@@ -6,10 +6,10 @@ import numpy as np
 from pyhmmer.easel import Alphabet, DigitalMSA, TextMSA, TextSequence
 from pyhmmer.plan7 import HMM, Background, Builder
 
+from foldminer._io.text import note
 from foldminer.domains.profiles import MAX_COLUMNS
 from foldminer.errors import InputError
 from foldminer.lattice.energy import RARE_AS_STANDARD
-from foldminer.text import note
 
 AMINO: Any = Alphabet.amino()
 BITS_PER_COLUMN = 0.45

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from foldminer.aminos import encode
 from foldminer.domains.forward import INSERTED
 from foldminer.domains.matching import Match, Matcher
 from foldminer.domains.profiles import TRANSITIONS, Profiles
@@ -14,6 +13,7 @@ from foldminer.domains.repeats import add_copies
 from foldminer.domains.tables import lay_out
 from foldminer.results.labels import Classification, Domain
 from foldminer.sequences import Record
+from foldminer.sequences.aminos import encode
 
 # `benchmarks/calibration.py` fits these three.
 EVEN_BITS = 12.9

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from foldminer.jit import kernel, step
-from foldminer.lanes import FLOAT_LANES, Vector, load, shifted, spread, store, total
+from foldminer._numba.jit import kernel, step
+from foldminer._numba.lanes import FLOAT_LANES, Vector, load, shifted, spread, store, total
 
 # A block of `moves` has a vector for each of HMMER's seven transitions out of a column, then the
 # prior that an alignment enters there and that it leaves there.

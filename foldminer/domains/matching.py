@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.aminos import BACKGROUND, UNKNOWN
+from foldminer._numba.jit import kernel, step
+from foldminer._numba.lanes import FLOAT_LANES, aligned
 from foldminer.domains.forward import CELLS, INSERTED, forward, trace
 from foldminer.domains.seeds import SEED_RESIDUES
 from foldminer.domains.shortlist import BITS_PER_DOUBLING, shortlist
 from foldminer.domains.tables import Tables, end_prior
-from foldminer.jit import kernel, step
-from foldminer.lanes import FLOAT_LANES, aligned
+from foldminer.sequences.aminos import BACKGROUND, UNKNOWN
 
 LEAST_EVIDENCE = 9.0
 """In bits, for a candidate to be tried against a library that is not crowded."""

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from foldminer.aminos import UNKNOWN
+from foldminer._io.modelfile import ModelFormat
 from foldminer.errors import InputError
-from foldminer.modelfile import ModelFormat
+from foldminer.sequences.aminos import UNKNOWN
 
 FORMAT = ModelFormat("family library", version=1)
 MAX_COLUMNS = 5_000

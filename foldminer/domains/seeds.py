@@ -7,9 +7,8 @@ Each lane of a vector works through its own share of the families, a tile of col
 
 import numpy as np
 
-from foldminer.aminos import UNKNOWN
-from foldminer.jit import kernel
-from foldminer.lanes import (
+from foldminer._numba.jit import kernel
+from foldminer._numba.lanes import (
     BYTE_LANES,
     CACHE_LINE,
     aligned,
@@ -21,6 +20,7 @@ from foldminer.lanes import (
     spread,
     store,
 )
+from foldminer.sequences.aminos import UNKNOWN
 
 UNITS_PER_BIT = 4
 FLOOR = -128

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from foldminer._numba.jit import kernel, step
+from foldminer._numba.lanes import BYTE_LANES
 from foldminer.domains.profiles import MAX_COLUMNS
 from foldminer.domains.seeds import SEED_RESIDUES, UNITS_PER_BIT, find_seeds
 from foldminer.domains.tables import Tables
-from foldminer.jit import kernel, step
-from foldminer.lanes import BYTE_LANES
 
 SEED_BITS = 13.25
 """What an ungapped stretch must score, for 150 residues against 200 tiles (50,000 columns)."""

@@ -10,12 +10,12 @@ from pathlib import Path
 from pyhmmer.easel import DigitalMSA, MSAFile
 from pyhmmer.plan7 import HMM, HMMFile
 
+from foldminer._io.lines import open_bytes, plain_name, read_lines, source_name
+from foldminer._io.text import printable
 from foldminer.domains.building import AMINO, align_members, build_profile
 from foldminer.errors import InputError
 from foldminer.lattice.energy import RARE_AS_STANDARD
-from foldminer.reading.lines import open_bytes, plain_name, read_lines, source_name
 from foldminer.sequences import as_records, fasta, read_fasta
-from foldminer.text import printable
 
 _ALIGNMENT_FORMATS = {"# STOCKHOLM": "stockholm", "CLUSTAL": "clustallike", "MUSCLE": "clustallike"}
 _ROW = re.compile(r"[A-Za-z.~-]+")

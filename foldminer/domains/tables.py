@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.aminos import BACKGROUND, UNKNOWN
+from foldminer._numba.lanes import BYTE_LANES, FLOAT_LANES, aligned
 from foldminer.domains.forward import ENTER, LEAVE, MOVES
 from foldminer.domains.profiles import TRANSITIONS, Profiles
 from foldminer.domains.seeds import FLOOR, TILE_COLUMNS, UNITS_PER_BIT, WALL
-from foldminer.lanes import BYTE_LANES, FLOAT_LANES, aligned
+from foldminer.sequences.aminos import BACKGROUND, UNKNOWN
 
 WHOLE_SHARE = 0.85
 """The prior probability that an alignment reaches to an end of its profile, or of its sequence."""

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from pathlib import Path
 
+from foldminer._io.modelfile import identity
 from foldminer.hmm.model import ResidueModel
-from foldminer.modelfile import identity
 
 __all__ = ["ResidueModel", "load_residue_model"]
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldminer._io.lines import Source, read_lines, source_name
+from foldminer._io.table import read_table
 from foldminer.errors import InputError
 from foldminer.hmm.states import BURIALS, STRUCTURES
-from foldminer.reading.lines import Source, read_lines, source_name
-from foldminer.reading.table import read_table
 from foldminer.sequences import Record
 
 _HEADINGS = (("sequence", "seq"), ("ss3", "structure", "ss", "ss8", "dssp"), ("burial",))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from foldminer.aminos import BACKGROUND, UNKNOWN, encode
 from foldminer.results.labels import Classification
+from foldminer.sequences.aminos import BACKGROUND, UNKNOWN, encode
 
 _LETTER, _COLUMN, _COMPOSITION = (slice(k * UNKNOWN, (k + 1) * UNKNOWN) for k in range(3))
 _IN_CHAIN, _LENGTH, _IN_PROFILE, _INSERTED = range(3 * UNKNOWN, 3 * UNKNOWN + 4)

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from foldminer._io.modelfile import ModelFormat
 from foldminer.hmm.features import residue_features
 from foldminer.hmm.network import SHAPES, Network
 from foldminer.hmm.states import BURIALS, STATES, STRUCTURES, StateChain
-from foldminer.modelfile import ModelFormat
 from foldminer.results.labels import Annotation, Classification
 from foldminer.sequences import Record
 

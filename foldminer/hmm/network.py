@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from foldminer._numba.jit import kernel
+from foldminer._numba.lanes import FLOAT_LANES, aligned, load, spread, store
 from foldminer.hmm.features import FEATURES
 from foldminer.hmm.states import LABELS
-from foldminer.jit import kernel
-from foldminer.lanes import FLOAT_LANES, aligned, load, spread, store
 
 CHANNELS = 3 * FLOAT_LANES
 SPACINGS = (1, 1, 2, 3, 5, 8)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldminer._io.text import note
 from foldminer.hmm.chains import LabelledChain
 from foldminer.hmm.features import residue_features
 from foldminer.hmm.model import ResidueModel
 from foldminer.hmm.network import CHANNELS, PADDING, REACH, SPACINGS, TAPS, Network
 from foldminer.hmm.states import StateChain, count_transitions
 from foldminer.results.labels import Classification
-from foldminer.text import note
 
 EPOCHS = 16
 PROGRESS_STEPS = 100

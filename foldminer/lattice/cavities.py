@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldminer.jit import kernel, step
+from foldminer._numba.jit import kernel, step
 from foldminer.lattice.geometry import Lattice
 
 _OUTSIDE = 0

@@ -6,11 +6,11 @@ from itertools import islice, takewhile
 from math import isfinite
 from typing import NamedTuple
 
+from foldminer._io.lines import Source, read_lines, source_name
+from foldminer._io.numbers import MISSING, fitting_marks, parse_number
+from foldminer._io.rows import cells_of, split_rows
+from foldminer._io.text import listed
 from foldminer.errors import InputError
-from foldminer.reading.lines import Source, read_lines, source_name
-from foldminer.reading.numbers import MISSING, fitting_marks, parse_number
-from foldminer.reading.rows import cells_of, split_rows
-from foldminer.text import listed
 
 Energies = Mapping[str, float]
 """Contact energies by pair of letters, such as {"HH": -1}."""

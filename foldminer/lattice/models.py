@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+from foldminer._io.lines import Source, source_name
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice.energy import AMINO_ACIDS, EnergyModel
 from foldminer.lattice.matrices import Energies, read_matrix
-from foldminer.reading.lines import Source, source_name
 
 HYDROPHOBIC = "ACFILMVWY"
 MODEL_NAMES = ("hp", "hpc", "hpnx", "hhpnx", "mj1985", "mj1996")

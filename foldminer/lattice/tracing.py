@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from foldminer.jit import kernel, step
+from foldminer._numba.jit import kernel, step
 from foldminer.lattice.chain import Chain
 from foldminer.lattice.geometry import Lattice
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from foldminer.jit import kernel, step
+from foldminer._numba.jit import kernel, step
 from foldminer.mining.base import check_counts, read_mixed, unit_range
 from foldminer.mining.selector import Ranker
 

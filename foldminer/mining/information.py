@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.special import entr
 
-from foldminer.bits import popcount
-from foldminer.jit import kernel
+from foldminer._numba.bits import popcount
+from foldminer._numba.jit import kernel
 
 MAX_BINS = 6
 

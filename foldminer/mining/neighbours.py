@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.jit import kernel, step
-from foldminer.mining.threads import in_order
+from foldminer._numba.jit import kernel, step
 from foldminer.mining.vector import accumulate
+from foldminer.runner.threads import in_order
 
 _CELLS_A_CALL = 1 << 29
 _MAX_STRIP_ROWS = 32

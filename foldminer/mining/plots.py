@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from foldminer.text import printable
+from foldminer._io.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

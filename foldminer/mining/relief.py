@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from joblib import effective_n_jobs
 
-from foldminer.jit import kernel, step
+from foldminer._numba.jit import kernel, step
 from foldminer.mining.base import NeedsClasses, check_counts, class_codes, read_mixed, unit_range
 from foldminer.mining.neighbours import Neighbours, compare, nearest_by_class
 from foldminer.mining.selector import Ranker
-from foldminer.mining.threads import in_order
+from foldminer.runner.threads import in_order
 
 _CELLS_A_CALL = 1 << 23
 _CELLS_WORTH_THREADS = 1 << 26

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from foldminer.jit import kernel, step
+from foldminer._numba.jit import kernel, step
 from foldminer.mining.vector import accumulate
 
 _MAX_SWEEPS = 200

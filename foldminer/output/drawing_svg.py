@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldminer._io.text import printable
 from foldminer.output.palette import Kind, caption, hydrophobic_contacts, kinds
 from foldminer.output.structure import Placed
-from foldminer.text import printable
 
 _BOND = 44
 """The length of a bond, in the units of the drawing."""

@@ -7,9 +7,9 @@ from textwrap import wrap
 
 import numpy as np
 
+from foldminer._io.text import printable
 from foldminer.output.palette import caption, hydrophobic_contacts, kinds
 from foldminer.output.structure import Placed
-from foldminer.text import printable
 
 _MOST_ROWS = 90
 _THUMBNAIL_ROWS = 30

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foldminer._io.text import printable
 from foldminer.output.tables import tsv_cell, tsv_line
 from foldminer.results.labels import Annotation, Classification, Domain
-from foldminer.text import printable
 
 _THOUSANDTHS = np.array([f"{count / 1000:.3f}" for count in range(1001)], object)
 _LINE_RESIDUES = 60

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from foldminer import __version__
+from foldminer._io.lines import Source
 from foldminer.output.owner import MANIFESTS, Owner
 from foldminer.output.tables import tsv_line
-from foldminer.reading.lines import Source
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from foldminer._io.files import refuse_inputs
+from foldminer._io.lines import Source
+from foldminer._io.text import listed
 from foldminer.errors import InputError
-from foldminer.files import refuse_inputs
 from foldminer.output.lock import locked
-from foldminer.reading.lines import Source
-from foldminer.text import listed
 
 MANIFESTS = {"fold": "manifest.json", "reduce or learn": "summary.json"}
 """The file that lists the others, in the folder of each kind of command."""

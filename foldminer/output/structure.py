@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
+from foldminer._io.text import printable
 from foldminer.lattice import Conformation
-from foldminer.text import printable
 
 BOND_ANGSTROMS = 3.8
 TAG = "FOLDMINER"

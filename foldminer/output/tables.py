@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
-from foldminer.text import spreadsheet_text
+from foldminer._io.text import spreadsheet_text
 
 if TYPE_CHECKING:
     from foldminer.results.fold import Fold

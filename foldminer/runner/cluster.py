@@ -10,9 +10,9 @@ from threading import Event, Thread
 from time import monotonic
 
 from foldminer import __version__
+from foldminer._io.text import note
 from foldminer.errors import OptionError
 from foldminer.runner.workers import Result
-from foldminer.text import note
 
 try:
     import distributed

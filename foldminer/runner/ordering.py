@@ -14,7 +14,8 @@ from foldminer.options import FoldOptions, check_threads
 from foldminer.pipeline import fold_prepared, prepare
 from foldminer.results.fold import Fold
 from foldminer.runner.batches import cut, share_threads
-from foldminer.runner.workers import Result, Threads, Workers
+from foldminer.runner.threads import Threads
+from foldminer.runner.workers import Result, Workers
 from foldminer.sequences import Record
 
 Folded = list[list[Fold]]

@@ -1,7 +1,7 @@
-"""What the runner asks of workers, and the workers of this machine."""
+"""What the runner asks of workers, be they threads or a cluster."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from threading import Event
 from typing import Protocol, TypeVar
 
@@ -15,20 +15,3 @@ class Workers(Protocol):
 
     def submit(self, task: Callable[[Event], Result]) -> Future[Result]:
         """Queue `task`, which is given an event that tells it to give up."""
-
-
-class Threads:
-    """Even a single thread is not the caller's, which thus stays free to hear Ctrl-C."""
-
-    def __init__(self, count: int) -> None:
-        self.slots = count
-        self._pool = ThreadPoolExecutor(count, thread_name_prefix="foldminer")
-        self._stop = Event()
-
-    def submit(self, task: Callable[[Event], Result]) -> Future[Result]:
-        return self._pool.submit(task, self._stop)
-
-    def close(self) -> None:
-        """Drop queued tasks and tell running ones to give up, without waiting for them."""
-        self._stop.set()
-        self._pool.shutdown(wait=False, cancel_futures=True)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foldminer._io.lines import Source, plain_name, read_lines, source_name
+from foldminer._io.table import Table, read_table
 from foldminer.errors import InputError
 from foldminer.output.structure import BOND_ANGSTROMS, TAG
-from foldminer.reading.lines import Source, plain_name, read_lines, source_name
-from foldminer.reading.table import Table, read_table
 
 # The names that a column of folds may have, with the form that each implies.
 _FOLD_FIELDS = {

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foldminer._io.text import note, printable
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice import LATTICES, Lattice
 from foldminer.lattice.tracing import BROKEN, bond_directions, follow_turns
 from foldminer.lattice.turns import turn_letters, turtle
 from foldminer.output.structure import BOND_ANGSTROMS
-from foldminer.text import note, printable
 
 FORMS = ("auto", "absolute", "relative", "prospr", "coordinates")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")

@@ -9,17 +9,17 @@ from math import isclose
 
 import numpy as np
 
+from foldminer._io.lines import Source
+from foldminer._io.text import note, printable
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice import Chain, Conformation, EnergyModel, get_lattice
 from foldminer.lattice.models import MODEL_NAMES
 from foldminer.lattice.tracing import trace
 from foldminer.options import FoldOptions
-from foldminer.reading.lines import Source
 from foldminer.scoring.entries import Entry
 from foldminer.scoring.forms import Walks, read_walks
 from foldminer.scoring.results import Score, Scores, Subjects
 from foldminer.sequences import Record, as_records
-from foldminer.text import note, printable
 
 _RESIDUES_A_CALL = 1 << 18
 _MOST_NOTES = 10

@@ -1,6 +1,6 @@
 """Beam search: place one residue a level, and keep the partial chains that rank best.
 
-The chains form a tree whose leaves stay in depth-first order. They all share one board:
+The chains form a tree whose leaves stay in depth-first order. They all share one grid:
 going from a leaf to the next moves only the few residues in which the two differ. A guide
 drives these steps, and supplies each child's rank and key.
 """
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.bits import choose, scramble, single, unsigned
-from foldminer.jit import helper, step
-from foldminer.search.board import HYDROPHOBIC, Board
+from foldminer._numba.bits import choose, scramble, single, unsigned
+from foldminer._numba.jit import helper, step
+from foldminer.lattice.grid import HYDROPHOBIC, Grid
 
 HOPELESS = single(1e6)
 """A rank of this or more is never kept."""
@@ -75,16 +75,16 @@ def add_root(beam: Beam, index: int, site: int, bias: float, core: int) -> None:
 
 
 @step
-def open_level(beam: Beam, board: Board, level: int) -> None:
-    """Put the residue of `level` on the board, anywhere, for `visit` to move."""
+def open_level(beam: Beam, grid: Grid, level: int) -> None:
+    """Put the residue of `level` on the grid, anywhere, for `visit` to move."""
     residue = beam.order[level]
-    board.sites[residue] = 0
-    board.cells[0] ^= board.codes[residue]
+    grid.sites[residue] = 0
+    grid.cells[0] ^= grid.codes[residue]
 
 
 @step
-def visit(beam: Beam, board: Board, level: int, leaf: int, shared: int) -> None:
-    """Lay a leaf of `level` on the board in place of one that has `shared` levels in common."""
+def visit(beam: Beam, grid: Grid, level: int, leaf: int, shared: int) -> None:
+    """Lay a leaf of `level` on the grid in place of one that has `shared` levels in common."""
     node = leaf
     for depth in range(level, shared - 1, -1):
         residue, link = (
@@ -92,10 +92,10 @@ def visit(beam: Beam, board: Board, level: int, leaf: int, shared: int) -> None:
             beam.tree[unsigned(depth), unsigned(node)],
         )
         # Toggling needs no care for sites that both chains use at different levels.
-        code, site, node = board.codes[residue], link.site, link.parent
-        board.cells[unsigned(board.sites[residue])] ^= code
-        board.cells[unsigned(site)] ^= code
-        board.sites[residue] = site
+        code, site, node = grid.codes[residue], link.site, link.parent
+        grid.cells[unsigned(grid.sites[residue])] ^= code
+        grid.cells[unsigned(site)] ^= code
+        grid.sites[residue] = site
 
 
 @step
@@ -157,7 +157,7 @@ def select(beam: Beam, level: int, leaves: int, count: int) -> int:
         room -= histogram[last]
         last += 1
 
-    trunk = level  # what the first new leaf surely shares with the last old one, on the board
+    trunk = level  # what the first new leaf surely shares with the last old one, on the grid
     for old in range(1, leaves):
         trunk = min(trunk, beam.leaves[old].shared)
     kept, shared = 0, trunk

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from foldminer.search.boxes import trace
+from foldminer.search.core.boxes import trace
 from foldminer.search.problem import Problem
 from foldminer.search.recipes import Recipe
 

@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 from deap import base, tools
 
-from foldminer.bits import random_state
-from foldminer.search import core_operators, window_operators
-from foldminer.search.board import CLASH
+from foldminer._numba.bits import random_state
+from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
+from foldminer.lattice.grid import CLASH
+from foldminer.lattice.pull import relax
+from foldminer.runner.threads import Tasks
 from foldminer.search.breeding import NOTHING, PIECE, Breeding, Operator
-from foldminer.search.budget import WORK_PER_RESIDUE, Budget
+from foldminer.search.core import operators as core_operators
 from foldminer.search.problem import Problem
-from foldminer.search.pull import relax
 from foldminer.search.recipes import Recipe
-from foldminer.search.tasks import Tasks
+from foldminer.search.window import operators as window_operators
 
 _SEEDS: dict[str, Operator] = {"window": window_operators.seed, "core": core_operators.seed}
 _OPERATORS: dict[str, tuple[str, Operator]] = {
@@ -212,6 +213,6 @@ def _breed(place: int, lineage: str, guide: str, operator: Operator, breeding: B
         return place, None, work
     attempts = min(int(work * recipe.pulls), _MOST_CHILDREN) if guide == "core" else 0
     heat, state = recipe.temperature * problem.contact, random_state(breeding.random)
-    energy = relax(problem.board, directions, attempts, heat, state)
+    energy = relax(problem.grid, directions, attempts, heat, state)
     child = Individual(directions, Energy((energy - problem.bond_energy,)), lineage)
     return place, None if energy == CLASH else child, work + (attempts + len(directions)) // 2

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from math import inf
 from random import Random
 
+from foldminer.exact import prove
 from foldminer.lattice import Chain, Conformation
-from foldminer.search.bounds import lower_bound
-from foldminer.search.budget import WORK_PER_RESIDUE, Budget
-from foldminer.search.criteria import Criteria
+from foldminer.lattice.bounds import lower_bound
+from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
+from foldminer.runner.threads import Tasks
+from foldminer.search.choosing.criteria import Criteria
+from foldminer.search.choosing.selection import Candidate, Selection, Wish
 from foldminer.search.evolution import Birth, Evolution, Gain
-from foldminer.search.exact import prove
 from foldminer.search.problem import Problem
 from foldminer.search.recipes import RECIPES, Recipe
-from foldminer.search.selection import Candidate, Selection, Wish
-from foldminer.search.tasks import Tasks
 
 _EARLY_PROOFS = ((0.01, 0.03), (0.2, 0.1))
 """When a proof is tried and what it may spend, as shares of the budget up to an effort of 1."""

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from foldminer.lattice import Chain
-from foldminer.search.board import Board, bond_energy, by_code, new_board
-from foldminer.search.budget import Stopped
-from foldminer.search.network import Forecast, forecast, trained
+from foldminer.lattice.budget import Stopped
+from foldminer.lattice.grid import Grid, bond_energy, by_code, new_grid
+from foldminer.search.window.network import Forecast, forecast, trained
 
 
 class Problem:
@@ -34,7 +34,7 @@ class Problem:
         """How much of a better contact each contact forgoes: 1 between H and P."""
         self._closed = threading.Event()
         self._stop = stop
-        self._boards = threading.local()
+        self._grids = threading.local()
 
     def close(self) -> None:
         """Tell the tasks still under way to give up."""
@@ -51,8 +51,8 @@ class Problem:
         return forecast(self.hydrophobic, *trained()), forecast(self.hydrophobic[::-1], *trained())
 
     @property
-    def board(self) -> Board:
-        """This thread's board. Kernels leave it empty."""
-        if not hasattr(self._boards, "board"):
-            self._boards.board = new_board(self.chain, self.hydrophobic)
-        return self._boards.board
+    def grid(self) -> Grid:
+        """This thread's grid. Kernels leave it empty."""
+        if not hasattr(self._grids, "grid"):
+            self._grids.grid = new_grid(self.chain, self.hydrophobic)
+        return self._grids.grid

@@ -1,11 +1,11 @@
 """Whether letters are amino acids or the classes of an energy model."""
 
+from foldminer._io.text import printable
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice import EnergyModel
 from foldminer.lattice.energy import AMINO_ACIDS
 from foldminer.lattice.models import is_hp
 from foldminer.sequences.records import MAX_RESIDUES, BadSequence, Record, too_long
-from foldminer.text import printable
 
 ALPHABETS = ("auto", "protein", "pattern")
 _SHORTEST_DNA = 20

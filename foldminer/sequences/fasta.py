@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from foldminer._io.text import printable
 from foldminer.errors import InputError
 from foldminer.sequences.records import MAX_RESIDUES, BadSequence, too_long
 from foldminer.sequences.residues import COMMENT_MARKS, read_residues
-from foldminer.text import printable
 
 _MOST_LINES = 500_000
 _NARROWEST_WRAP = 50

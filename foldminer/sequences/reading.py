@@ -6,17 +6,17 @@ from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
+from foldminer._io.lines import Source, plain_name, read_lines, reading_as, source_name
+from foldminer._io.numbers import MISSING
+from foldminer._io.table import Table, read_table
+from foldminer._io.text import note, printable
 from foldminer.errors import InputError
 from foldminer.lattice import EnergyModel, get_model
-from foldminer.reading.lines import Source, plain_name, read_lines, reading_as, source_name
-from foldminer.reading.numbers import MISSING
-from foldminer.reading.table import Table, read_table
 from foldminer.sequences import fasta
 from foldminer.sequences.alphabets import Alphabet
 from foldminer.sequences.notation import expand
 from foldminer.sequences.records import BadSequence, Record, Reject
 from foldminer.sequences.residues import read_residues
-from foldminer.text import note, printable
 
 Draft = tuple[str, str, str, str]
 """The arguments of `Alphabet.record`: an id, checked letters, a description and an alphabet."""

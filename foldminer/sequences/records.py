@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from foldminer.text import printable
+from foldminer._io.text import printable
 
 MAX_RESIDUES = 50_000
 

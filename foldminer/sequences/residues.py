@@ -3,8 +3,8 @@
 import re
 from itertools import accumulate
 
+from foldminer._io.text import printable
 from foldminer.sequences.records import BadSequence
-from foldminer.text import printable
 
 COMMENT_MARKS = (";", "#")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\xad\x1a"))

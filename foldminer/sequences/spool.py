@@ -7,8 +7,8 @@ from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from foldminer._io.lines import Source
 from foldminer.errors import InputError
-from foldminer.reading.lines import Source
 from foldminer.sequences.alphabets import Alphabet
 from foldminer.sequences.reading import Draft, Reader
 from foldminer.sequences.records import Record, Reject

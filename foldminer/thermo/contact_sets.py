@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from foldminer.bits import scramble, unsigned
+from foldminer._numba.bits import scramble, unsigned
+from foldminer._numba.jit import kernel, step
 from foldminer.errors import InputError
-from foldminer.jit import kernel, step
 from foldminer.lattice import Conformation, Lattice, get_lattice
-from foldminer.search.exact.race import SLICE
-from foldminer.search.exact.walker import Walker, advance, start_walker, symmetry_automaton
+from foldminer.lattice.walker import Walker, advance, start_walker, symmetry_automaton
+from foldminer.runner.race import SLICE
 
 LONGEST = {"square": 22, "triangular": 15, "cubic": 16, "fcc": 10}
 """One more residue would take minutes, or gigabytes."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldminer.errors import InputError
 from foldminer.lattice import Chain
-from foldminer.search.bounds import faces, lower_bound
+from foldminer.lattice.bounds import faces, lower_bound
 
 MOST_LEVELS = 1 << 21
 

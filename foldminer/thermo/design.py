@@ -6,12 +6,12 @@ from math import log
 
 import numpy as np
 
+from foldminer._io.waiting import announce
 from foldminer.errors import InputError
 from foldminer.lattice import Conformation, EnergyModel
 from foldminer.thermo.contact_sets import ContactSets
 from foldminer.thermo.density import Progress
 from foldminer.thermo.scoring import ground_states
-from foldminer.waiting import announce
 
 MOST_SEQUENCES = 1 << 24
 _SECONDS_A_PAIR = 2.5e-11

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.bits import unsigned
-from foldminer.jit import kernel, step
+from foldminer._numba.bits import unsigned
+from foldminer._numba.jit import kernel, step
 from foldminer.lattice import Chain, Conformation, Lattice, get_lattice
-from foldminer.search.budget import Budget
-from foldminer.search.exact.race import SLICE, Task, first_result
-from foldminer.search.exact.walker import (
+from foldminer.lattice.budget import Budget
+from foldminer.lattice.walker import (
     ASYMMETRIC,
     Walker,
     advance,
     start_walker,
     symmetry_automaton,
 )
+from foldminer.runner.race import SLICE, Task, first_result
 from foldminer.thermo.density import MOST_LEVELS, Counts, Progress, energy_range
 
 GROWTH = {"square": 2.638, "triangular": 4.151, "cubic": 4.684, "fcc": 10.04}

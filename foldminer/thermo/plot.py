@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from foldminer._io.text import printable
 from foldminer.results.landscape import Landscape
-from foldminer.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

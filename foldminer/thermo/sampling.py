@@ -11,9 +11,9 @@ import numpy as np
 
 from foldminer.errors import OptionError
 from foldminer.lattice import Chain, Conformation
-from foldminer.search.board import Board, bond_energy, new_board
-from foldminer.search.budget import Budget
-from foldminer.search.tasks import Tasks
+from foldminer.lattice.budget import Budget
+from foldminer.lattice.grid import Grid, bond_energy, new_grid
+from foldminer.runner.threads import Tasks
 from foldminer.thermo.density import Estimate, Progress, energy_range
 from foldminer.thermo.enumeration import GROWTH
 from foldminer.thermo.growth import weigh_walks
@@ -68,7 +68,7 @@ class _Sampler:
         self._visits = np.zeros((walkers, levels))
         self._flows = np.zeros((walkers, *self._log_weights.shape * 2))
         self._grown = np.zeros((walkers, 2))
-        self._boards = [new_board(chain) for _ in range(walkers)]
+        self._grids = [new_grid(chain) for _ in range(walkers)]
         states = np.random.SeedSequence(seed % 2**64).generate_state(walkers, np.uint64)
         folds = np.zeros((walkers, 2, len(chain) - 1), np.uint8)
         self._runners = [
@@ -81,19 +81,19 @@ class _Sampler:
     def round(self, moves: int) -> int:
         floor = self._lowest + bond_energy(self._chain)
         weights = Weights(self._log_weights[self._bins], floor, self._bins)
-        for parts in zip(self._boards, self._runners, self._grown, strict=True):
+        for parts in zip(self._grids, self._runners, self._grown, strict=True):
             self._tasks.put(partial(self._move, weights, moves, *parts))
         while self._tasks:
             self._tasks.take()
         return moves * len(self._runners)
 
     def _move(
-        self, weights: Weights, moves: int, board: Board, runner: Runner, grown: np.ndarray
+        self, weights: Weights, moves: int, grid: Grid, runner: Runner, grown: np.ndarray
     ) -> None:
         lattice = self._chain.lattice
-        wander(board, lattice.symmetries, weights, runner, moves)
+        wander(grid, lattice.symmetries, weights, runner, moves)
         steps = int(_GROWING_SHARE * moves)
-        grown += weigh_walks(board, GROWTH[lattice.name], runner.random, steps)
+        grown += weigh_walks(grid, GROWTH[lattice.name], runner.random, steps)
 
     def forget(self, kept: float) -> None:
         self._visits *= kept

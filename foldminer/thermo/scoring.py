@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer.bits import popcount
-from foldminer.jit import kernel, step
+from foldminer._numba.bits import popcount
+from foldminer._numba.jit import kernel, step
 from foldminer.lattice import Chain, EnergyModel
-from foldminer.search.exact.race import SLICE
-from foldminer.search.tasks import Tasks
+from foldminer.runner.race import SLICE
+from foldminer.runner.threads import Tasks
 from foldminer.thermo.contact_sets import ContactSets
 from foldminer.thermo.density import Counts, energy_range
 

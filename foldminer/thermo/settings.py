@@ -8,14 +8,14 @@ from numbers import Integral
 from pathlib import Path
 from typing import Literal
 
+from foldminer._io.waiting import announce
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice import EnergyModel, Lattice, get_lattice
+from foldminer.lattice.budget import Budget
 from foldminer.options import FoldOptions, check_threads
 from foldminer.results.landscape import checked_temperatures
-from foldminer.search.budget import Budget
 from foldminer.thermo.contact_sets import LONGEST
 from foldminer.thermo.enumeration import expected_folds
-from foldminer.waiting import announce
 
 METHODS = ("auto", "exact", "sample")
 MOST_GROUND_STATES = 1_000_000

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from foldminer._io.text import note, printable
 from foldminer.lattice import Chain, Conformation
+from foldminer.lattice.bounds import lower_bound
 from foldminer.results.landscape import Density, Landscape, Mutant, Stability
-from foldminer.search.bounds import lower_bound
 from foldminer.sequences import Record
-from foldminer.text import note, printable
 from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.density import Counts, Estimate, Progress
 from foldminer.thermo.enumeration import enumerate_states

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from foldminer._io.text import printable
 from foldminer.results.landscape import QUANTITIES, Landscape, Mutant
-from foldminer.text import printable
 
 Rows = Iterator[dict[str, Any]]
 _TARGET_FIELDS = ("energy", "probability", "free_energy", "free_energy_error", "is_native")

@@ -7,13 +7,13 @@ from random import Random
 import numpy as np
 import pytest
 
-from foldminer.search.budget import Budget
-from foldminer.search.exact.cores import ledger
-from foldminer.search.exact.cores.drawing import Drawing, drawn_batches
-from foldminer.search.exact.cores.fitting import Strays, start_fitting
-from foldminer.search.exact.cores.plans import whole_plan
-from foldminer.search.exact.cores.search import _thread
-from foldminer.search.exact.cores.sieve import sift, start_sieve
+from foldminer.exact.cores import ledger
+from foldminer.exact.cores.drawing import Drawing, drawn_batches
+from foldminer.exact.cores.fitting import Strays, start_fitting
+from foldminer.exact.cores.plans import whole_plan
+from foldminer.exact.cores.search import _thread
+from foldminer.exact.cores.sieve import sift, start_sieve
+from foldminer.lattice.budget import Budget
 
 AMPLE = ledger.GUARDS + ledger.GUARDS // 4
 NO_NOOKS_YET = AMPLE - ledger.OVERDRAFT // 4 * ledger.NOOKS

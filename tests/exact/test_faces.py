@@ -7,12 +7,12 @@ import numba
 import numpy as np
 import pytest
 
-from foldminer.search import exact
-from foldminer.search.budget import Budget
-from foldminer.search.exact.faces import search, starts, window
-from foldminer.search.exact.faces.narrowing import narrow, new_desk
-from foldminer.search.exact.faces.partial import PARTIAL, aim_for, lines_of, place, recentre
-from foldminer.search.exact.race import first_result
+from foldminer import exact
+from foldminer.exact.faces import search, starts, window
+from foldminer.exact.faces.narrowing import narrow, new_desk
+from foldminer.exact.faces.partial import PARTIAL, aim_for, lines_of, place, recentre
+from foldminer.lattice.budget import Budget
+from foldminer.runner.race import first_result
 from tests.exact.brute import avoids_itself, chain_of, optimum, random_chain, straight
 
 STEPS = [(1, 1), (1, -1), (-1, 1), (-1, -1)]

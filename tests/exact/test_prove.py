@@ -6,17 +6,17 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from foldminer import exact
+from foldminer._numba.jit import clock
 from foldminer.bench.instances import published
 from foldminer.errors import FoldminerWarning
-from foldminer.jit import clock
+from foldminer.exact import branching, prove
+from foldminer.exact.cores import search as cores
+from foldminer.exact.faces import search as faces
 from foldminer.lattice import LATTICES, Conformation
-from foldminer.search import exact
-from foldminer.search.bounds import fewest_runs, lower_bound
-from foldminer.search.budget import Budget, Stopped
-from foldminer.search.exact import branching, prove
-from foldminer.search.exact.cores import search as cores
-from foldminer.search.exact.faces import search as faces
-from foldminer.search.exact.race import first_result
+from foldminer.lattice.bounds import fewest_runs, lower_bound
+from foldminer.lattice.budget import Budget, Stopped
+from foldminer.runner.race import first_result
 from tests.exact.brute import (
     AWKWARD,
     all_walks,

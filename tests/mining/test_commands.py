@@ -50,7 +50,7 @@ def test_outliers_are_named_and_saved(run, iris):
 @pytest.mark.parametrize("line", ["reduce t.csv -m pca", "learn t.csv -m kmeans --reduce ppa"])
 def test_only_a_long_job_is_announced(run, iris, line, monkeypatch):
     assert "may take" not in run(line, t=iris).stderr
-    monkeypatch.setattr("foldminer.waiting._LONGEST_UNANNOUNCED", 0)
+    monkeypatch.setattr("foldminer._io.waiting._LONGEST_UNANNOUNCED", 0)
     assert "may take" in run(line).stderr
 
 

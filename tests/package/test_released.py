@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from foldminer import Fold
-from tests.labels.support import KNOWN_FASTA, run, table
+from tests.domains.support import KNOWN_FASTA, run, table
 from tests.runner.support import contents
 
 RELEASED = Path(__file__).parents[1] / "released"

@@ -6,9 +6,8 @@ import pytest
 
 from foldminer.errors import OptionError
 from foldminer.options import FoldOptions
-from foldminer.runner import fold_records
-from foldminer.runner.ordering import run_in_order
-from foldminer.runner.workers import Threads
+from foldminer.runner.ordering import fold_records, run_in_order
+from foldminer.runner.threads import Threads
 from foldminer.sequences import as_records
 from tests.runner.support import random_sequences, wait_until
 

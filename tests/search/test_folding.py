@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 import foldminer
 from foldminer.bench.instances import known_proteins, published
+from foldminer.exact import Proof
 from foldminer.lattice import LATTICES, Chain, Conformation, get_lattice, get_model
+from foldminer.lattice.budget import Stopped
 from foldminer.lattice.models import MODEL_NAMES
 from foldminer.options import FoldOptions
 from foldminer.pipeline import fold_prepared, prepare
 from foldminer.search import phases
-from foldminer.search.budget import Stopped
-from foldminer.search.exact import Proof
 from foldminer.sequences import Record
 from tests.exact import brute
 from tests.search import naive

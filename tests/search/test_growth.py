@@ -10,14 +10,16 @@ import pytest
 from numba import njit
 
 from foldminer.lattice import LATTICES, Conformation
-from foldminer.search import core_operators, network, window_operators
-from foldminer.search.board import lay, lift
-from foldminer.search.boxes import new_frame
+from foldminer.lattice.grid import lay, lift
 from foldminer.search.breeding import NOTHING, Breeding
-from foldminer.search.cost_to_go import NONE, Box, cost_to_go, find_legs
+from foldminer.search.core import operators as core_operators
+from foldminer.search.core.boxes import new_frame
+from foldminer.search.core.cost_to_go import NONE, Box, cost_to_go, find_legs
 from foldminer.search.problem import Problem
 from foldminer.search.recipes import RECIPES
-from foldminer.search.window import surroundings, view
+from foldminer.search.window import network
+from foldminer.search.window import operators as window_operators
+from foldminer.search.window.view import surroundings, view
 from tests.exact import brute
 from tests.search import naive
 
@@ -60,7 +62,7 @@ def test_splices_and_crossovers_keep_most_of_a_parent_and_lose_no_energy():
             assert all(inherited(child, mother) >= 12 for child in children)
         else:
             assert any(min(inherited(one, mother), inherited(one, father)) > 2 for one in children)
-    assert not problem.board.cells.any()
+    assert not problem.grid.cells.any()
 
 
 @pytest.mark.parametrize("operator", [core_operators.regrow_ends, core_operators.regrow_inside])
@@ -82,15 +84,15 @@ def test_the_cost_to_go_is_that_of_the_best_walk_that_never_steps_back():
     frame = new_frame(SQUARE, np.zeros(2, int), np.full(2, 6))
     sites = np.full(8, NONE)
     sites[[0, 7]] = frame.locate(np.array([[2, 2], [4, 3]]))[1]
-    board = problem.board._replace(cells=frame.walls, steps=frame.steps, mask=-1, sites=sites)
-    board.cells[sites[[0, 7]]] = board.codes[[0, 7]]
-    tolls = np.random.default_rng(0).random((3, len(board.cells)), np.float32)
-    box = Box(board, np.arange(7), sites[:1], problem.hydrophobicity, *tolls)
+    grid = problem.grid._replace(cells=frame.walls, steps=frame.steps, mask=-1, sites=sites)
+    grid.cells[sites[[0, 7]]] = grid.codes[[0, 7]]
+    tolls = np.random.default_rng(0).random((3, len(grid.cells)), np.float32)
+    box = Box(grid, np.arange(7), sites[:1], problem.hydrophobicity, *tolls)
     table = njit(lambda box: cost_to_go(box, find_legs(box.order, 8), 0.5))(box)
 
     @cache
     def least(residue, site, before):
-        if board.cells[site]:
+        if grid.cells[site]:
             return np.inf
         around, is_h = [site + step for step in frame.steps], problem.chain.pattern[residue] == "H"
         cost = tolls[int(is_h), site] - 0.5 * is_h * np.isin(sites[[0, 7]], around).sum()
@@ -105,12 +107,12 @@ def test_the_cost_to_go_is_that_of_the_best_walk_that_never_steps_back():
 
 
 @njit
-def view_from_end(board, directions):
+def view_from_end(grid, directions):
     """What the last residue sees on being placed."""
-    lay(board, directions[:-1])
-    occupied, hydrophobic = surroundings(board, board.sites[len(directions) - 1])
-    lift(board, len(directions))
-    return view(*occupied[directions[-1]], *hydrophobic[directions[-1]], board.codes[-1] & 2 != 0)
+    lay(grid, directions[:-1])
+    occupied, hydrophobic = surroundings(grid, grid.sites[len(directions) - 1])
+    lift(grid, len(directions))
+    return view(*occupied[directions[-1]], *hydrophobic[directions[-1]], grid.codes[-1] & 2 != 0)
 
 
 def naive_views(points, is_h):
@@ -151,7 +153,7 @@ def test_views_and_their_worth_match_sets_and_floats():
     for length in range(3, 60):
         walk = naive.random_walk(SQUARE, length, random)
         problem = Problem(brute.chain_of("".join(random.choices("HP", k=length))))
-        planes = view_from_end(problem.board, walk.directions)
+        planes = view_from_end(problem.grid, walk.directions)
         assert planes in list(
             naive_views(list(map(tuple, walk.points.tolist())), problem.hydrophobic)
         )

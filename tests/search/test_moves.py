@@ -1,4 +1,4 @@
-"""The board, pull moves and the walks built on them, against naive scoring."""
+"""The grid, pull moves and the walks built on them, against naive scoring."""
 
 from collections import Counter
 from random import Random
@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from numba import njit
 
-from foldminer.bits import random_state
+from foldminer._numba.bits import random_state
 from foldminer.lattice import LATTICES, Conformation
-from foldminer.search.board import CLASH, lay, read_directions
-from foldminer.search.criteria import Criteria
+from foldminer.lattice.grid import CLASH, lay, read_directions
+from foldminer.lattice.pull import accepts, random_pull, relax, undo
+from foldminer.search.choosing.criteria import Criteria
+from foldminer.search.choosing.walks import Walk
 from foldminer.search.problem import Problem
-from foldminer.search.pull import accepts, random_pull, relax, undo
-from foldminer.search.walks import Walk
 from tests.exact.brute import random_chain
 from tests.search import naive
 
@@ -27,31 +27,31 @@ def start(lattice, model="mj1996", length=30):
 
 
 @njit
-def pull_once(board, directions, bits):
-    """Leaves the moved fold in `directions`, and the board as if the move had been undone."""
-    vacated = np.empty(len(board.sites), np.int64)
-    lay(board, directions)
-    before = board.sites.copy()
-    residue, way, moved, change = random_pull(board, vacated, bits)
-    read_directions(board, directions)
-    undo(board, vacated, residue, way, moved)
-    return residue, moved, change, (board.sites == before).all()
+def pull_once(grid, directions, bits):
+    """Leaves the moved fold in `directions`, and the grid as if the move had been undone."""
+    vacated = np.empty(len(grid.sites), np.int64)
+    lay(grid, directions)
+    before = grid.sites.copy()
+    residue, way, moved, change = random_pull(grid, vacated, bits)
+    read_directions(grid, directions)
+    undo(grid, vacated, residue, way, moved)
+    return residue, moved, change, (grid.sites == before).all()
 
 
 @each_lattice
 def test_pull_moves_keep_the_chain_whole_and_count_its_energy(lattice):
     problem, directions, random = start(lattice, length=16)
-    board, kinds = problem.board, Counter()
+    grid, kinds = problem.grid, Counter()
     energy = naive.energy_of_directions(problem.chain, directions)
     for _ in range(600):
-        residue, moved, change, undone = pull_once(board, directions, random.getrandbits(62))
+        residue, moved, change, undone = pull_once(grid, directions, random.getrandbits(62))
         assert undone
-        assert board.cells[board.sites].tolist() == board.codes.tolist()
-        board.cells[board.sites] = 0
+        assert grid.cells[grid.sites].tolist() == grid.codes.tolist()
+        grid.cells[grid.sites] = 0
         energy += change
         assert energy == naive.energy_of_directions(problem.chain, directions)
         kinds[residue in (0, 15), min(moved, 3)] += 1
-    assert not board.cells.any()
+    assert not grid.cells.any()
     assert all(kinds[False, moved] for moved in range(4))
     assert kinds[True, 1]
     assert kinds[True, 3]
@@ -61,19 +61,19 @@ def test_pull_moves_keep_the_chain_whole_and_count_its_energy(lattice):
 def test_relaxing_returns_the_energy_of_a_lower_fold(lattice):
     problem, directions, random = start(lattice)
     before = naive.energy_of_directions(problem.chain, directions)
-    after = relax(problem.board, directions, 5000, 0.1 * problem.contact, random_state(random))
+    after = relax(problem.grid, directions, 5000, 0.1 * problem.contact, random_state(random))
     assert (
         after - problem.bond_energy
         == naive.energy_of_directions(problem.chain, directions)
         < before
     )
-    assert not problem.board.cells.any()
+    assert not problem.grid.cells.any()
 
 
 def test_a_walk_that_crosses_itself_is_refused():
     problem, _, random = start("square", length=6)
-    assert relax(problem.board, np.uint8([0, 1, 2, 3, 3]), 10, 1.0, random_state(random)) == CLASH
-    assert not problem.board.cells.any()
+    assert relax(problem.grid, np.uint8([0, 1, 2, 3, 3]), 10, 1.0, random_state(random)) == CLASH
+    assert not problem.grid.cells.any()
 
 
 def test_rises_are_accepted_at_the_metropolis_rate():
@@ -97,7 +97,7 @@ def test_a_walk_keeps_distinct_folds_none_worse_than_its_start(lattice):
     shapes = {Conformation.from_directions(problem.chain.lattice, one).canonical() for one in found}
     assert len(shapes) == 5
     assert max(map(cost, found)) < cost(directions)
-    assert not problem.board.cells.any()
+    assert not problem.grid.cells.any()
 
 
 @each_lattice

@@ -5,7 +5,7 @@ import pytest
 
 import foldminer
 from foldminer.lattice import Conformation
-from foldminer.search.board import bond_energy, new_board
+from foldminer.lattice.grid import bond_energy, new_grid
 from foldminer.thermo.moves import Runner, Weights, wander
 from tests.exact.brute import all_walks, avoids_itself, chain_of
 
@@ -38,14 +38,14 @@ def test_the_sampler_agrees_with_enumeration(pattern, lattice, model):
 def test_equal_weights_visit_every_walk_equally(lattice, length):
     """A move without its reverse, or with the wrong odds, would favour some walks."""
     chain = chain_of("P" * length, lattice)
-    board, weights = new_board(chain), Weights(np.zeros(1), bond_energy(chain), np.zeros(1, "u1"))
+    grid, weights = new_grid(chain), Weights(np.zeros(1), bond_energy(chain), np.zeros(1, "u1"))
     now, best = np.zeros((2, length - 1), np.uint8)
     runner = Runner(
         now, np.ones(1, np.uint64), np.zeros(1), np.zeros((1, 1)), best, np.ones(1, int)
     )
     walks, seen = len(all_walks(lattice, length)) * chain.lattice.coordination, Counter()
     for _ in range(30_000):
-        wander(board, chain.lattice.symmetries, weights, runner, 1)
+        wander(grid, chain.lattice.symmetries, weights, runner, 1)
         seen[now.tobytes()] += 1
     folds = (Conformation.from_directions(chain.lattice, np.frombuffer(w, "u1")) for w in seen)
     assert all(map(avoids_itself, folds))

@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from foldminer._io.text import listed, note
 from foldminer.mining import plots
 from foldminer.mining.base import feature_names
 from foldminer.mining.blend import Blend
@@ -19,7 +20,6 @@ from foldminer.mining.jobs.validation import cross_validate, fit, takes_mixed_ta
 from foldminer.mining.rules import tree_rules
 from foldminer.mining.tables.dataset import Dataset
 from foldminer.mining.tan import TAN
-from foldminer.text import listed, note
 
 CLASSIFIERS = {
     "blend": Blend(),

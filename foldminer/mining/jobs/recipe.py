@@ -9,11 +9,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from foldminer import mining
+from foldminer._io.text import listed, note
 from foldminer.errors import InputError, OptionError
 from foldminer.mining.base import category_columns, is_categorical
 from foldminer.mining.cleaning import Cleaner, indicators, outlying_rows
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.text import listed, note
 
 PCA_VARIANCE = 0.95
 PROJECTIONS = ("pca", "ppa", "ppa-ga", "mmdr")

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldminer._io.text import listed
 from foldminer.mining import plots
 from foldminer.mining.base import feature_names, numbered
 from foldminer.mining.jobs.recipe import SUPERVISED, Recipe, check_classes, inspect, labelled
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.text import listed
 
 _SHOWN_PATTERNS = 12
 

@@ -9,13 +9,13 @@ from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from foldminer._io.text import note
 from foldminer.errors import InputError, OptionError
 from foldminer.mining import plots
 from foldminer.mining.jobs.recipe import SUPERVISED, Recipe, inspect, labelled
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import cross_validate, fit
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.text import note
 
 _SHOWN_COEFFICIENTS = 20
 

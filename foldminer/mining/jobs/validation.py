@@ -12,12 +12,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
+from foldminer._io.text import note
 from foldminer.errors import InputError
 from foldminer.mining.cleaning import Cleaner, indicators
 from foldminer.mining.jobs.recipe import Recipe
 from foldminer.mining.splits import Split, stratified_splits
 from foldminer.mining.tables.dataset import Dataset
-from foldminer.text import note
 
 
 def takes_mixed_tables(model: Any) -> bool:

@@ -13,11 +13,11 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from foldminer._io.numbers import MISSING, fitting_marks, parse_number
+from foldminer._io.rows import JOINT, cells_of
+from foldminer._io.table import Table
+from foldminer._io.text import listed, note, original_text
 from foldminer.errors import InputError
-from foldminer.reading.numbers import MISSING, fitting_marks, parse_number
-from foldminer.reading.rows import JOINT, cells_of
-from foldminer.reading.table import Table
-from foldminer.text import listed, note, original_text
 
 MAX_CELLS = 500_000_000
 MAY_BE_A_VALUE = "may be a value; give it to --missing if it is missing, or else --missing ''"

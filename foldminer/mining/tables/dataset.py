@@ -9,14 +9,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from foldminer._io.lines import Source, read_lines, reading_as, source_name
+from foldminer._io.numbers import MISSING
+from foldminer._io.table import read_table
+from foldminer._io.text import listed, note, original_text
 from foldminer.errors import InputError, OptionError
 from foldminer.mining.base import is_categorical
 from foldminer.mining.tables.cells import MAY_BE_A_VALUE, Cells
 from foldminer.mining.tables.sql import query_table
-from foldminer.reading.lines import Source, read_lines, reading_as, source_name
-from foldminer.reading.numbers import MISSING
-from foldminer.reading.table import read_table
-from foldminer.text import listed, note, original_text
 
 UNNAMED = ("column#1", "Unnamed: 0")
 TARGET_NAMES = ("class", "label", "target")

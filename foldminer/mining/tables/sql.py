@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from foldminer._io.rows import JOINT
+from foldminer._io.table import Table
+from foldminer._io.text import printable
 from foldminer.errors import InputError, OptionError
-from foldminer.reading.rows import JOINT
-from foldminer.reading.table import Table
-from foldminer.text import printable
 
 
 def query_table(url: str, query: str) -> Table:

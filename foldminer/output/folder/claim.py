@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from foldminer import __version__
+from foldminer._io.lines import Source
+from foldminer._io.text import note
 from foldminer.errors import InputError
 from foldminer.output.folder import names
 from foldminer.output.folder.ledger import Ledger
 from foldminer.output.folder.manifest import REMEDY, Manifest
 from foldminer.output.folder.shelf import Shelf
 from foldminer.output.owner import Owner
-from foldminer.reading.lines import Source
-from foldminer.text import note
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from foldminer.files import whole_file
+from foldminer._io.files import whole_file
 from foldminer.output.folder.names import PARTIAL
 
 

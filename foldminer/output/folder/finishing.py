@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from foldminer._io.text import note
 from foldminer.output.drawing import svg
 from foldminer.output.folder import durable, names
 from foldminer.output.folder.ledger import Ledger
@@ -12,7 +13,6 @@ from foldminer.output.report import report
 from foldminer.output.structure import structure_file, structure_suffix
 from foldminer.output.tables import tsv_line
 from foldminer.sequences import Reject
-from foldminer.text import note
 
 
 def finish(ledger: Ledger, *, drawings: int, rejects: list[Reject]) -> None:

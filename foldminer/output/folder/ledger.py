@@ -7,6 +7,7 @@ beyond the manifest's count is the remains of a crash, and is cut off when the r
 import os
 from pathlib import Path
 
+from foldminer._io.text import listed, note
 from foldminer.errors import InputError
 from foldminer.output.folder import durable
 from foldminer.output.folder.lines import Layout, Lines
@@ -14,7 +15,6 @@ from foldminer.output.folder.manifest import REMEDY, Extent, Manifest
 from foldminer.output.folder.names import SHELF
 from foldminer.output.folder.shelf import Shelf
 from foldminer.output.owner import Owner
-from foldminer.text import listed, note
 
 
 class Ledger:

@@ -1,0 +1,1 @@
+"""Text, tables, whole-file writes and model files."""

@@ -1,0 +1,62 @@
+"""Trained models on disk: NumPy archives of plain arrays, marked with a kind and a version."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from foldminer._io.files import whole_file
+from foldminer.errors import InputError
+
+_UNREADABLE = (BadZipFile, KeyError, TypeError, ValueError, EOFError)
+
+
+@dataclass(frozen=True)
+class ModelFormat:
+    kind: str
+    version: int
+
+    def write(self, path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+        with whole_file(path) as file:
+            np.savez(file, allow_pickle=False, kind=self.kind, version=self.version, **arrays)
+
+    def read(self, path: Path, names: tuple[str, ...]) -> dict[str, np.ndarray]:
+        try:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+                kind, version = str(archive["kind"]), int(archive["version"])
+                if (kind, version) == (self.kind, self.version):
+                    arrays = {name: archive[name] for name in names}
+                    if all(
+                        np.isfinite(one).all() for one in arrays.values() if one.dtype.kind == "f"
+                    ):
+                        return arrays
+                    raise ValueError
+        except _UNREADABLE:
+            raise self.damaged(path) from None
+        if kind != self.kind:
+            raise InputError(f"{path} is a {kind}, but a {self.kind} is needed here")
+        raise InputError(
+            f"{path} has format version {version}, and this foldminer reads version "
+            f"{self.version}; make it again with `foldminer train`"
+        )
+
+    def wrote(self, path: Path) -> bool:
+        """Whether the file is a model of this kind, of any version."""
+        with suppress(*_UNREADABLE), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            return str(archive["kind"]) == self.kind
+        return False
+
+    def damaged(self, path: Path) -> InputError:
+        return InputError(f"{path} is not a {self.kind} from `foldminer train`, or is damaged")
+
+
+def identity(path: str | Path) -> tuple[Path, int, int]:
+    """A key for caching what was read from a file, which changes when the file does."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise InputError(f"{path} is not a file; `foldminer train` makes a model file")
+    status = path.stat()
+    return path.absolute(), status.st_mtime_ns, status.st_size

@@ -1,0 +1,1 @@
+"""Compiling and caching kernels, and the bit tricks and vectors that they use."""

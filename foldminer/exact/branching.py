@@ -1,0 +1,190 @@
+"""Branch and bound along the chain, for every lattice and model.
+
+A residue is *sticky* if it attracts any other. A partial fold is dropped when the contacts that
+sticky residues can still make, each at the best gain left, would not reach the target.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from foldminer._numba.bits import unsigned
+from foldminer._numba.jit import kernel, step
+from foldminer.lattice import Chain, Conformation
+from foldminer.lattice.bounds import faces, most_contacts
+from foldminer.lattice.budget import Budget
+from foldminer.lattice.walker import Walker, advance, start_walker
+from foldminer.runner.race import Task, slice_size
+
+_STRIPES = 16
+_STRIPED_FROM = 1e9
+"""Walks, roughly, from which a search is worth sharing among threads."""
+_START_WORK = 2000
+_LINE_SLOTS = 1 << 12
+_LINE_HASH = np.array([1, 67, 1531])
+
+_TALLY = np.dtype([(name, np.int64) for name in ("energy", "made", "even", "odd", "runs")])
+"""After a residue: the energy, the contacts made between sticky residues, their faces that are
+not yet wasted, by parity, and the lines that hold one of them."""
+
+
+class Rules(NamedTuple):
+    energies: np.ndarray
+    """By residue, and by what a cell holds. Bonded residues score 0."""
+    kinds: np.ndarray
+    """Likewise: 0 for nothing or a bond, 1 if both are sticky, 2 if this is, 3 if the other is."""
+    sticky: np.ndarray
+    gains_ahead: np.ndarray
+    """The most that the residues after this one can gain in so many contacts."""
+    most_contacts: int
+    runs_plus_contacts: int
+    bipartite: bool
+    line_steps: np.ndarray
+    """How a step in each direction changes the label of the line along each axis."""
+
+
+class Search(NamedTuple):
+    walker: Walker
+    tallies: np.ndarray
+    lines: np.ndarray
+    line_counts: np.ndarray
+    target: np.ndarray
+    best: np.ndarray
+
+
+class ChainSearch:
+    """Looks for folds at or below a target energy."""
+
+    def __init__(self, chain: Chain, budget: Budget) -> None:
+        self._budget, self._lattice = budget, chain.lattice
+        pull = np.minimum(chain.model.matrix, 0)[np.ix_(chain.classes, chain.classes)].sum(axis=1)
+        self._backwards = pull @ np.linspace(-1, 1, len(chain)) < 0  # the stickier end prunes more
+        pattern = chain.pattern[::-1] if self._backwards else chain.pattern
+        self._chain = Chain(pattern, chain.lattice, chain.model)
+        self._rules = _rules(self._chain)
+        is_large = (chain.lattice.coordination - 1.0) ** len(chain) >= _STRIPED_FROM
+        self._stripes = _STRIPES if is_large and budget.work == np.inf else 1
+        self._refuted: dict[int, int] = {}
+
+    def tasks(self, target: int) -> Iterator[Task[Conformation]]:
+        """Between them they find a fold with an energy of `target` or less, if there is one."""
+        for stripe in range(self._stripes):
+            if self._refuted.get(stripe, target - 1) < target:
+                yield self._task(target, stripe)
+
+    def _task(self, target: int, stripe: int) -> Task[Conformation]:
+        search = _start(self._chain, self._rules, target, stripe, self._stripes)
+        yield _START_WORK
+        while search.walker.cursor[0]:
+            yield _descend(search, self._rules, slice_size(self._budget))
+        self._refuted[stripe] = int(search.target[0])
+        if search.target[0] == target:
+            return None
+        directions = search.best[::-1] if self._backwards else search.best
+        return Conformation.from_directions(self._lattice, directions)
+
+
+def _rules(chain: Chain) -> Rules:
+    lattice, index = chain.lattice, np.arange(len(chain))
+    apart = index[:, None] - index
+    can_touch = (apart > 1) & ((apart % 2 == 1) | (not lattice.bipartite))
+    energies = chain.model.matrix[np.ix_(chain.classes, chain.classes)] * can_touch
+    sticky = (energies < 0).any(axis=0) | (energies < 0).any(axis=1)
+    kinds = np.array([[0, 3], [2, 1]])[np.ix_(sticky * 1, sticky * 1)] * can_touch
+    bonds = int((sticky[1:] & sticky[:-1]).sum())
+    points = np.pad(lattice.offsets, ((0, 0), (0, 3 - lattice.dimensions)))
+    axes = points[: lattice.coordination // 2]
+    return Rules(
+        np.pad(energies, ((0, 0), (1, 0))),
+        np.pad(kinds, ((0, 0), (1, 0))).astype(np.uint8),
+        sticky,
+        _gains_ahead(np.maximum(-energies, 0), faces(chain)),
+        most_contacts(chain, sticky),
+        int(sticky.sum()) * len(axes) - bonds,
+        lattice.bipartite,
+        np.cross(points[:, None], axes) @ _LINE_HASH,
+    )
+
+
+def _gains_ahead(gains: np.ndarray, face_counts: np.ndarray) -> np.ndarray:
+    """Credit each contact to its later residue, which has a face for only its best few."""
+    length, width = len(gains), int(face_counts.max())
+    best = -np.sort(-np.pad(gains, ((0, 0), (0, width))), axis=1)[:, :width]
+    best *= np.arange(width) < face_counts[:, None]
+    ahead = best.ravel() * (np.arange(length).repeat(width) > np.arange(length)[:, None])
+    return np.pad(-np.sort(-ahead, axis=1), ((0, 0), (1, 0))).cumsum(axis=1)
+
+
+def _start(chain: Chain, rules: Rules, target: int, stripe: int, stripes: int) -> Search:
+    length, axes = len(chain), chain.lattice.coordination // 2
+    open_faces = faces(chain) * rules.sticky
+    tallies = np.zeros(length, _TALLY)
+    tallies[0] = (0, 0, open_faces[::2].sum(), open_faces[1::2].sum(), axes * rules.sticky[0])
+    line_counts = np.zeros((axes, _LINE_SLOTS), np.uint8)
+    line_counts[:, 0] = rules.sticky[0]
+    return Search(
+        start_walker(chain.lattice, length, stripe, stripes),
+        tallies,
+        np.zeros((length, axes), np.int64),
+        line_counts,
+        np.array([target]),
+        np.zeros(length - 1, np.int64),
+    )
+
+
+@kernel
+def _descend(search: Search, rules: Rules, allowance: int) -> int:
+    """Search on. Each fold that meets the target is noted in `best`, and lowers the target."""
+    walker, work = search.walker, 0
+    residue, last = walker.cursor[0], len(walker.sites) - 1
+    while residue > 0 and work < allowance:
+        work += 1
+        if not advance(walker, residue):
+            residue -= 1
+            _mark_lines(search, rules, residue, -1)
+        elif _least_energy(search, rules, residue) > search.target[0]:
+            continue
+        elif residue < last:
+            _mark_lines(search, rules, residue, 1)
+            residue += 1
+        else:
+            search.target[0] = search.tallies[last].energy - 1
+            for bond in range(last):
+                search.best[bond] = walker.directions[bond + 1]
+    walker.cursor[0] = residue
+    return work
+
+
+@step
+def _least_energy(search: Search, rules: Rules, residue: int) -> int:
+    """Tally the residue just placed, and bound the energy of every fold that begins so."""
+    walker, at = search.walker, unsigned(residue)
+    before, tally = search.tallies[unsigned(residue - 1)], search.tallies[at]
+    energy, made, own_waste, other_waste = before.energy, before.made, 0, 0
+    for offset in walker.steps:
+        other = walker.cells[unsigned(walker.sites[at] + offset)]
+        kind = rules.kinds[at, other]
+        energy += rules.energies[at, other]
+        made += kind == 1
+        own_waste += kind == 2
+        other_waste += kind == 3
+    tally.energy, tally.made, tally.runs = energy, made, before.runs
+    tally.even = before.even - (other_waste if residue & 1 else own_waste)
+    tally.odd = before.odd - (own_waste if residue & 1 else other_waste)
+    for axis in range(len(walker.steps) // 2):
+        line = search.lines[unsigned(residue - 1), axis]
+        line = (line + rules.line_steps[unsigned(walker.directions[at]), axis]) & (_LINE_SLOTS - 1)
+        search.lines[at, axis] = line
+        tally.runs += rules.sticky[at] & (search.line_counts[axis, unsigned(line)] == 0)
+
+    by_faces = min(tally.even, tally.odd) if rules.bipartite else (tally.even + tally.odd) // 2
+    left = min(by_faces, rules.most_contacts, rules.runs_plus_contacts - tally.runs) - made
+    return energy - rules.gains_ahead[at, unsigned(max(left, 0))]
+
+
+@step
+def _mark_lines(search: Search, rules: Rules, residue: int, change: int) -> None:
+    if rules.sticky[unsigned(residue)]:
+        for axis in range(len(search.walker.steps) // 2):
+            search.line_counts[axis, unsigned(search.lines[unsigned(residue), axis])] += change

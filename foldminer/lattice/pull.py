@@ -1,0 +1,133 @@
+"""Pull moves (Lesh, Mitzenmacher and Whitesides 2003), on any lattice.
+
+A residue steps to a free site, and those behind it follow in its tracks until the chain is
+whole again. As published, not every move can be reversed.
+"""
+
+import numpy as np
+
+from foldminer._numba.bits import random_bits, unsigned
+from foldminer._numba.jit import kernel, step
+from foldminer.lattice.grid import (
+    CLASH,
+    Grid,
+    adjacent,
+    cell,
+    energy_at,
+    lay,
+    lift,
+    read_directions,
+)
+
+NO_SITE = -1
+
+
+@step
+def aim(grid: Grid, residue: int, way: int, first: int, second: int) -> tuple[int, int]:
+    """Where `residue` and its follower go: (target, corner), or NO_SITE twice if blocked.
+
+    `residue + way` stays put, and `residue - way` follows. `first` is the direction of the
+    target from the residue that stays. A chain's end has none such: it steps along `first`
+    and then along `second`. Where the target touches the site that the residue leaves,
+    as it may on a lattice with triangles, that site is the corner.
+    """
+    count, here = len(grid.sites), grid.sites[unsigned(residue)]
+    corner = (here + grid.steps[first]) & grid.mask
+    if 0 <= residue + way < count:
+        target = (grid.sites[unsigned(residue + way)] + grid.steps[first]) & grid.mask
+    else:
+        target = (corner + grid.steps[second]) & grid.mask
+    if cell(grid, target):
+        return NO_SITE, NO_SITE
+    if adjacent(grid, here, target):
+        return target, here
+    follower = residue - way
+    if cell(grid, corner) and 0 <= follower < count and grid.sites[unsigned(follower)] != corner:
+        return NO_SITE, NO_SITE
+    return target, corner
+
+
+@step
+def pull(
+    grid: Grid, vacated: np.ndarray, residue: int, way: int, target: int, corner: int
+) -> tuple[int, int]:
+    """Make a move that `aim` gave, and note the sites left in `vacated`.
+
+    Returns how many residues moved and the change of energy.
+    """
+    lag = 1 if corner == grid.sites[unsigned(residue)] else 2
+    moved = change = 0
+    while True:
+        code, here = grid.codes[unsigned(residue)], grid.sites[unsigned(residue)]
+        vacated[unsigned(moved)] = here
+        grid.cells[unsigned(here)] = 0
+        change += energy_at(grid, code, target) - energy_at(grid, code, here)
+        grid.cells[unsigned(target)] = code
+        grid.sites[unsigned(residue)] = target
+        moved += 1
+        residue -= way
+        if not 0 <= residue < len(grid.sites):
+            return moved, change
+        if adjacent(grid, grid.sites[unsigned(residue)], target):
+            return moved, change
+        target = corner if moved < lag else vacated[unsigned(moved - lag)]
+
+
+@step
+def undo(grid: Grid, vacated: np.ndarray, residue: int, way: int, moved: int) -> None:
+    """Take the last `pull` back."""
+    for turn in range(moved - 1, -1, -1):
+        follower = unsigned(residue - way * turn)
+        grid.cells[unsigned(grid.sites[follower])] = 0
+        grid.sites[follower] = vacated[turn]
+        grid.cells[unsigned(vacated[turn])] = grid.codes[follower]
+
+
+@step
+def random_pull(grid: Grid, vacated: np.ndarray, bits: int) -> tuple[int, int, int, int]:
+    """Try the move that the low 41 `bits` pick: (residue, way, residues moved, energy change)."""
+    sides = len(grid.steps)
+    residue = ((bits & 0xFFFFFF) * len(grid.sites)) >> 24
+    way = ((bits >> 23) & 2) - 1
+    first, second = (((bits >> 25) & 0xFF) * sides) >> 8, (((bits >> 33) & 0xFF) * sides) >> 8
+    target, corner = aim(grid, residue, way, first, second)
+    if target == NO_SITE:
+        return residue, way, 0, 0
+    moved, change = pull(grid, vacated, residue, way, target, corner)
+    return residue, way, moved, change
+
+
+@step
+def accepts(rise: float, temperature: float, bits: int) -> bool:
+    """The Metropolis rule, drawing on the 22 `bits` above those that picked the move."""
+    if rise <= 0:
+        return True
+    chance = (((bits >> 41) & 0x3FFFFF) + 1) / 0x400000
+    ratio = rise / temperature
+    # The start of the series for exp refuses most rises without calling it.
+    return chance * (1 + ratio * (1 + ratio / 2)) < 1 and chance < np.exp(-ratio)
+
+
+@kernel
+def relax(
+    grid: Grid, directions: np.ndarray, attempts: int, temperature: float, state: np.ndarray
+) -> int:
+    """Walk by pull moves, leave a fold of the least energy met in `directions`, and give that."""
+    energy = least = lay(grid, directions)
+    if energy == CLASH:
+        return CLASH
+    vacated = np.empty(len(grid.sites), np.int64)
+    noted = 0
+    for attempt in range(attempts):
+        bits = random_bits(state)
+        residue, way, moved, change = random_pull(grid, vacated, bits)
+        if not accepts(change, temperature, bits):
+            undo(grid, vacated, residue, way, moved)
+            continue
+        energy += change
+        # Ties let the fold drift along a plateau; noting them seldom keeps the cost linear.
+        if energy < least or (energy == least and attempt > noted + 4 * len(directions)):
+            least, noted = energy, attempt
+            read_directions(grid, directions)
+    lift(grid, len(grid.sites))
+    return least

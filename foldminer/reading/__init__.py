@@ -1,1 +1,0 @@
-"""Every reader's way from a file to lines, rows and numbers."""

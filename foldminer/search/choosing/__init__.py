@@ -1,0 +1,1 @@
+"""Choosing among folds of low energy, by all three criteria."""

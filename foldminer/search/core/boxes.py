@@ -1,0 +1,140 @@
+"""The geometry of the box in which the core guide works, and of the core inside it.
+
+Points are in the lattice's primitive basis. A core is given by its depth: how far each site
+lies outside it, negative inside.
+"""
+
+from functools import lru_cache
+from math import gamma, pi, sqrt
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from foldminer._numba.bits import random_share, random_state
+from foldminer._numba.jit import kernel
+from foldminer.lattice import Lattice
+from foldminer.lattice.grid import OCCUPIED
+from foldminer.search.recipes import CoreRecipe
+
+MARGIN = 3
+"""Sites between a core or a parent's residues and the walls."""
+
+
+class Frame(NamedTuple):
+    """The sites from `low` to `high`; the outermost are walls."""
+
+    low: np.ndarray
+    high: np.ndarray
+    walls: np.ndarray
+    strides: np.ndarray
+    steps: tuple[int, ...]
+
+    def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the points lie within the walls, and their sites."""
+        inside = np.flatnonzero(((points > self.low) & (points < self.high)).all(axis=1))
+        return inside, (points[inside] - self.low) @ self.strides
+
+
+def new_frame(lattice: Lattice, low: np.ndarray, high: np.ndarray) -> Frame:
+    shape = high - low + 1
+    walls = np.full(shape, OCCUPIED, np.uint8)
+    walls[(slice(1, -1),) * len(shape)] = 0
+    strides = np.array(walls.strides)
+    steps = tuple((lattice.primitive_offsets @ strides).tolist())
+    return Frame(low, high, walls.ravel(), strides, steps)
+
+
+def trace(lattice: Lattice, directions: np.ndarray) -> np.ndarray:
+    points = np.zeros((len(directions) + 1, lattice.dimensions), np.int64)
+    lattice.primitive_offsets.take(directions, axis=0).cumsum(axis=0, out=points[1:])
+    return points
+
+
+@lru_cache
+def _space(lattice: Lattice) -> tuple[np.ndarray, np.ndarray, float]:
+    """The Cartesian vectors of the basis, their inverse, and the sites in a unit ball."""
+    d = lattice.dimensions
+    basis = lattice.cartesian(lattice.offsets[:d]).astype(float)
+    return basis, np.linalg.inv(basis), pi ** (d / 2) / gamma(d / 2 + 1) / abs(np.linalg.det(basis))
+
+
+def _levelled(heights: np.ndarray, size: float) -> np.ndarray:
+    """Shift the heights so that `size` of them are negative."""
+    count = min(max(1, round(size)), len(heights) - 1)
+    return heights - np.partition(heights, count)[count]
+
+
+def drawn_core(
+    lattice: Lattice,
+    recipe: CoreRecipe,
+    walk: np.ndarray,
+    residues: int,
+    size: int,
+    random: Random,
+) -> tuple[Frame, np.ndarray, np.ndarray]:
+    """A rounded box of about `size` sites, with room for `residues` round it, past a walk's end.
+
+    Returns the frame, the depth, and the sites that stand for all others under reflection.
+    """
+    (basis, inverse, ball), d = _space(lattice), lattice.dimensions
+    reach = (residues / ball) ** (1 / d)
+    # Away from the walk's last piece, and on the whole one way, so that it is not walled in.
+    beside, away_from = walk[-1], walk[-residues:].mean(axis=0)
+    heading = (beside - away_from) @ basis + basis[0] * reach / 2
+    centre = beside @ basis + heading * (reach / (np.linalg.norm(heading) or 1))
+    centre += [random.random() for _ in range(d)]
+    aspect = np.exp([random.gauss(0, recipe.aspect) for _ in range(d)])
+    aspect /= aspect.prod() ** (1 / d)
+    radii = np.maximum(aspect * (size / ball) ** (1 / d) + MARGIN + 0.5, reach + 2)
+    middle, half = centre @ inverse, np.sqrt(radii**2 @ inverse**2)
+    low = np.minimum(np.rint(middle - half).astype(np.int64), beside - 2)
+    frame = new_frame(lattice, low, np.maximum(np.rint(middle + half).astype(np.int64), beside + 2))
+
+    points = np.indices(frame.high - low + 1).reshape(d, -1)
+    away = (basis / aspect).T @ (points + (low - middle)[:, None])
+    squareness = random.uniform(*recipe.squareness) * lattice.bipartite
+    norm = squareness * abs(away).max(axis=0) + (1 - squareness) * np.sqrt((away**2).sum(axis=0))
+    depth = _levelled(norm, size * random.uniform(*recipe.size))
+    return (
+        frame,
+        depth,
+        ((away >= -0.5).all(axis=0) & (depth < 1.5) & (frame.walls == 0)).nonzero()[0],
+    )
+
+
+def inherited_core(
+    frame: Frame, recipe: CoreRecipe, sites: np.ndarray, random: Random
+) -> np.ndarray:
+    """The depth of a core like that of a parent whose hydrophobic residues lie at `sites`."""
+    ink, spare = np.zeros((2, len(frame.walls)))
+    ink[sites] = 1
+    rounds = int(random.uniform(*recipe.blur))
+    roughness = random.uniform(*recipe.roughness) * sqrt(rounds)
+    density = _blur(frame.steps, ink, spare, rounds, roughness, random_state(random))
+    heights = density * (-recipe.steepness * sqrt(rounds))
+    return _levelled(heights, len(sites) * random.uniform(*recipe.size))
+
+
+@kernel
+def _blur(
+    steps: tuple[int, ...],
+    ink: np.ndarray,
+    spare: np.ndarray,
+    rounds: int,
+    roughness: float,
+    state: np.ndarray,
+) -> np.ndarray:
+    rim = 0
+    for offset in steps:
+        rim = max(rim, offset)
+    for site in range(len(ink)):
+        ink[site] += roughness * (random_share(state) - 0.5)
+    for _ in range(rounds):
+        for site in range(rim, len(ink) - rim):
+            total = 2 * ink[site]
+            for offset in steps:
+                total += ink[site + offset]
+            spare[site] = total / (len(steps) + 2)
+        ink, spare = spare, ink
+    return ink

@@ -1,0 +1,162 @@
+"""Growth towards a core: a guide for any lattice and model.
+
+Hydrophobic residues pay a toll outside the core and polar ones inside it. A chain ranks by its
+energy, the tolls it has paid, and the least that it has still to pay.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from foldminer._numba.bits import choose, lowest_bit, random_bits, scramble, single, unsigned
+from foldminer._numba.jit import kernel, step
+from foldminer.lattice.grid import Grid, cell, energy_at, read_bond, spoiled_at
+from foldminer.search.beam import (
+    HOPELESS,
+    Beam,
+    add_child,
+    add_root,
+    core_key,
+    new_beam,
+    open_level,
+    select,
+    visit,
+)
+from foldminer.search.core.cost_to_go import FAR, NONE, Box, Legs, cost_to_go, find_legs, toll
+
+_BARRED = np.where(np.arange(256), FAR, single(0))
+"""By cell code. Adding this is quicker than branching on the code."""
+
+
+class CoreWeights(NamedTuple):
+    """In contacts."""
+
+    scale: float
+    """For each unit of energy."""
+    spoil: float
+    """For each contact between H and P."""
+    stranding: np.ndarray
+    """For passing by an empty site of the core, by its number of free neighbours."""
+    foresight: float
+    """For each future contact with a fixed residue."""
+    noise: float
+
+
+class _Guide(NamedTuple):
+    box: Box
+    steps: np.ndarray
+    legs: Legs
+    table: np.ndarray
+    spoils: np.ndarray
+    weights: CoreWeights
+
+
+@step
+def _outlook(guide: _Guide, level: int, site: int, taken: int) -> float:
+    """The least cost to go from the free sites round `site`, where `level` will be placed."""
+    grid, least = guide.box.grid, FAR
+    for offset in grid.steps:
+        onward = site + offset
+        cost = guide.table[unsigned(level), unsigned(onward)]
+        cost += _BARRED[unsigned(choose(onward == taken, 1, cell(grid, onward)))]
+        least = cost if cost < least else least
+    return least
+
+
+@step
+def _stranding(guide: _Guide, site: int) -> float:
+    """What it costs to leave an empty site behind, as it may never be filled."""
+    grid, exits = guide.box.grid, 0
+    for offset in grid.steps:
+        exits += cell(grid, site + offset) == 0
+    return guide.box.inside[unsigned(site)] * guide.weights.stranding[unsigned(exits)]
+
+
+@step
+def _rank(beam: Beam, guide: _Guide, grid: Grid, level: int, index: int, noise: int) -> None:
+    """Give a child its rank, and a key from its core and the tips that will grow on."""
+    child, legs = beam.children[unsigned(index)], guide.legs
+    onward, waiting, tips = legs.onward[level], legs.waiting[level], 0
+    rank = single(child.energy) * single(guide.weights.scale) + child.bias
+    rank += single(noise & 31) * single(guide.weights.noise / 32)
+    if onward != NONE:
+        rank += _outlook(guide, onward, child.site, NONE)
+        tips = child.site
+    elif guide.table[unsigned(level), unsigned(child.site)] >= HOPELESS:  # it misses its goal
+        rank = FAR
+    if waiting != NONE:
+        other_tip = grid.sites[unsigned(beam.order[waiting] - legs.way[waiting])]
+        rank += _outlook(guide, waiting, other_tip, child.site)
+        tips += other_tip << 24
+    beam.ranks[unsigned(index)] = rank
+    beam.keys[unsigned(index)] = core_key(child.core, tips)
+
+
+@step
+def _expand(beam: Beam, guide: _Guide, level: int, leaves: int, state: np.ndarray) -> int:
+    """Make and rank the children of every leaf; returns how many there are."""
+    grid, residue = guide.box.grid, beam.order[level]
+    code, anchor = grid.codes[residue], unsigned(residue - guide.legs.way[level])
+    count, shared = 0, level
+    for leaf in range(leaves):
+        parent = beam.leaves[leaf]
+        visit(beam, grid, level - 1, leaf, parent.shared)
+        shared, bits = min(shared, parent.shared), random_bits(state)
+        eldest, stranded = count, single(0)
+        tip, free = grid.sites[anchor], 0
+        for direction in range(len(grid.steps)):
+            free |= (cell(grid, tip + grid.steps[direction]) == 0) << direction
+        while free:
+            site, free = tip + guide.steps[unsigned(lowest_bit(free))], free & (free - 1)
+            saved = _stranding(guide, site)
+            stranded += saved
+            bias = single(guide.weights.spoil) * spoiled_at(grid, guide.spoils, code, site)
+            bias += toll(guide.box, residue, site) - saved
+            add_child(beam, count, leaf, shared, code, site, energy_at(grid, code, site), bias)
+            _rank(beam, guide, grid, level, count, bits)
+            count, shared, bits = count + 1, level, bits >> 5
+        for index in range(eldest, count):
+            beam.children[index].bias += stranded
+            beam.ranks[index] += stranded
+    return count
+
+
+@kernel
+def grow_in_box(
+    box: Box,
+    spoils: np.ndarray,
+    weights: CoreWeights,
+    width: int,
+    directions: np.ndarray,
+    state: np.ndarray,
+) -> tuple[bool, int]:
+    """Grow the residues of `box.order` and write their bonds into `directions`.
+
+    Returns whether any chain got through, and the work done.
+    """
+    grid, order = box.grid, box.order
+    legs = find_legs(order, len(grid.codes))
+    table = cost_to_go(box, legs, weights.foresight * weights.scale)
+    guide = _Guide(box, np.array(grid.steps), legs, table, spoils, weights)
+    beam = new_beam(order, max(width, len(box.starts)), len(grid.steps))
+    leaves, work = len(box.starts), table.size // 16
+    for index in range(leaves):
+        site = box.starts[index]
+        grid.cells[site] = 0
+        add_root(beam, index, site, toll(box, order[0], site), scramble(site))
+    for level in range(1, len(order)):
+        open_level(beam, grid, level - 1)
+        count = _expand(beam, guide, level, leaves, state)
+        leaves, work = select(beam, level, leaves, count), work + count
+        if not leaves:
+            return False, work
+    best = 0
+    for leaf in range(leaves):
+        if beam.leaves[leaf].energy < beam.leaves[best].energy:
+            best = leaf
+    open_level(beam, grid, len(order) - 1)
+    visit(beam, grid, len(order) - 1, best, 0)
+    for level in range(1, len(order)):
+        for bond in range(max(order[level] - 1, 0), min(order[level] + 1, len(directions))):
+            read_bond(grid, directions, bond)
+    return True, work

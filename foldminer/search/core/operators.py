@@ -1,0 +1,132 @@
+"""The GA's operators that grow by the core guide."""
+
+import numpy as np
+
+from foldminer._numba.bits import random_state
+from foldminer.search.breeding import PIECE, Breeding, in_pieces
+from foldminer.search.core.boxes import MARGIN, Frame, drawn_core, inherited_core, new_frame, trace
+from foldminer.search.core.cost_to_go import NONE, Box
+from foldminer.search.core.guide import CoreWeights, grow_in_box
+
+_KEPT_SHARE = (0.15, 0.65)
+_MOST_STRETCHES = 3
+_LONGEST_STRETCH = 25
+_LARGEST_TABLE = 10_000_000
+"""Sites times levels. A parent that sprawls further is left to other operators."""
+_SETUP_WORK = 3000
+
+
+def _grow(
+    breeding: Breeding,
+    frame: Frame,
+    depth: np.ndarray,
+    fixed: tuple[np.ndarray, np.ndarray],
+    order: np.ndarray,
+    starts: np.ndarray | None,
+    directions: np.ndarray,
+) -> np.ndarray | None:
+    """Run the beam among the `fixed` residues and their sites. Without `starts` the root is one."""
+    problem, recipe, random = breeding.problem, breeding.recipe.core, breeding.random
+    length = len(directions) + 1
+    grid = problem.grid._replace(
+        cells=frame.walls,
+        steps=frame.steps,
+        mask=-1,
+        codes=problem.grid.codes[:length],
+        sites=np.full(length, NONE),
+    )
+    residues, sites = fixed
+    grid.sites[residues], grid.cells[sites] = sites, grid.codes[residues]
+    box = Box(
+        grid,
+        order,
+        grid.sites[order[:1]] if starts is None else starts,
+        problem.hydrophobicity,
+        np.interp(depth, recipe.depths, recipe.polar_tolls).astype(np.float32),
+        np.interp(depth, recipe.depths, recipe.hydrophobic_tolls).astype(np.float32),
+        np.interp(depth, (-0.15, 0.35), (1, 0)).astype(np.float32),
+    )
+    spoil = random.uniform(*recipe.spoil)
+    stranding = np.array(recipe.stranding + (0,) * len(frame.steps), np.float32)
+    weights = CoreWeights(1 / problem.contact, spoil, stranding, recipe.foresight, recipe.noise)
+    state = random_state(random)
+    through, work = grow_in_box(box, problem.spoils, weights, breeding.width, directions, state)
+    breeding.work += work + _SETUP_WORK + length // 2
+    return directions if through else None
+
+
+def _outward(breeding: Breeding, first: int, last: int, length: int) -> np.ndarray:
+    """An order that grows one end and then the other, out from the kept `first`..`last`."""
+    left, right = np.arange(first - 1, -1, -1), np.arange(last + 1, length)
+    if breeding.random.random() * (len(left) + len(right)) < len(right):
+        return np.concatenate([[last], right, left])
+    return np.concatenate([[first], left, right])
+
+
+def seed(breeding: Breeding) -> np.ndarray | None:
+    """Grow a whole chain round a drawn core, or each piece of a long one round its own."""
+    problem, random = breeding.problem, breeding.random
+    lattice, piece = problem.chain.lattice, int(random.uniform(*breeding.recipe.core.piece))
+
+    def grow(directions: np.ndarray, length: int) -> np.ndarray | None:
+        known, points = len(directions), trace(lattice, directions)
+        size = int(problem.hydrophobic[known:length].sum())
+        frame, depth, starts = drawn_core(
+            lattice, breeding.recipe.core, points, length - known, size, random
+        )
+        grown = np.concatenate([directions, np.zeros(length - 1 - known, np.uint8)])
+        if known:
+            order = np.arange(known, length)
+            return _grow(breeding, frame, depth, frame.locate(points), order, None, grown)
+        root = random.choices(range(length), (problem.hydrophobicity[:length] + 0.01).tolist())[0]
+        order = _outward(breeding, root, root, length)
+        return _grow(breeding, frame, depth, frame.locate(points[:0]), order, starts, grown)
+
+    return in_pieces(problem, piece, 0, grow)
+
+
+def _regrow(breeding: Breeding, order: np.ndarray) -> np.ndarray | None:
+    """Regrow `order[1:]` of the mother, round a blurred copy of her core."""
+    problem, lattice = breeding.problem, breeding.problem.chain.lattice
+    points = trace(lattice, breeding.mother)
+    low, high = points[order].min(axis=0) - MARGIN, points[order].max(axis=0) + MARGIN
+    if (high - low).prod() * len(order) > _LARGEST_TABLE:
+        return None
+    frame = new_frame(lattice, low, high)
+    residues, sites = frame.locate(points)
+    core = sites[problem.hydrophobic[residues]]
+    depth = inherited_core(frame, breeding.recipe.core, core, breeding.random)
+    stays = np.ones(len(points), bool)
+    stays[order[1:]] = False
+    fixed = residues[stays[residues]], sites[stays[residues]]
+    return _grow(breeding, frame, depth, fixed, order, None, breeding.mother.copy())
+
+
+def regrow_ends(breeding: Breeding) -> np.ndarray | None:
+    """Keep one stretch of the mother and regrow the rest, if one beam can."""
+    length, random = len(breeding.problem.chain), breeding.random
+    if length > PIECE:
+        return regrow_inside(breeding)
+    kept = max(2, int(length * random.uniform(*_KEPT_SHARE)))
+    first = random.randint(0, length - kept)
+    return _regrow(breeding, _outward(breeding, first, first + kept - 1, length))
+
+
+def regrow_inside(breeding: Breeding) -> np.ndarray | None:
+    """Regrow a few stretches of the mother, each between fixed ends."""
+    length, random = len(breeding.problem.chain), breeding.random
+    among = min(length, PIECE // 2)
+    start = random.randint(0, length - among)
+    free = np.zeros(length + 2, bool)  # shifted by one, so that every stretch has two edges
+    for _ in range(random.randint(1, _MOST_STRETCHES)):
+        span = random.randint(1, max(1, min(_LONGEST_STRETCH, (length - 1) // _MOST_STRETCHES)))
+        low = start + random.randrange(among) - span // 2
+        free[max(low, 0) + 1 : min(low + span, length) + 1] = True
+    stretches = (free[1:] != free[:-1]).nonzero()[0].reshape(-1, 2).tolist()
+    random.shuffle(stretches)
+    order: list[int] = []
+    for low, high in stretches:
+        forwards = high == length or (low > 0 and random.random() < 0.5)
+        order += [] if order else [low - 1 if forwards else high]
+        order += range(low, high) if forwards else range(high - 1, low - 1, -1)
+    return None if free[1:-1].all() else _regrow(breeding, np.array(order))

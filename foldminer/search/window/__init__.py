@@ -1,0 +1,1 @@
+"""The window guide: growth by what the tip sees, on the square lattice."""
