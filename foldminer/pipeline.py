@@ -15,8 +15,8 @@ from foldminer.options import FoldOptions
 from foldminer.results.fold import Fold
 from foldminer.results.labels import Annotation, Classification
 from foldminer.search.choosing.criteria import Criteria
-from foldminer.search.choosing.selection import Wish
-from foldminer.search.phases import Aim, search
+from foldminer.search.choosing.selection import Ranking
+from foldminer.search.phases import StopRule, search
 from foldminer.sequences import Record
 
 
@@ -82,9 +82,10 @@ def fold_prepared(
     target = -inf
     if options.target is not None:
         target = floor(Fraction(str(options.target)) / chain.model.unit)
-    wish, aim = Wish(options.top or 1, options.weights, options.pareto), Aim(target, options.exact)
+    ranking = Ranking(options.top or 1, options.weights, options.pareto)
+    stop_rule = StopRule(target, options.exact)
     outcome = search(
-        chain, prepared.criteria, wish, aim, budget, seed=options.seed, threads=threads
+        chain, prepared.criteria, ranking, stop_rule, budget, seed=options.seed, threads=threads
     )
     labels = _label_fields(prepared)
     return [

@@ -9,9 +9,9 @@ from foldminer.bench.instances import Instance
 from foldminer.lattice import Chain, get_lattice, get_model
 from foldminer.lattice.budget import Budget
 from foldminer.search.choosing.criteria import Criteria
-from foldminer.search.choosing.selection import Wish
+from foldminer.search.choosing.selection import Ranking
 from foldminer.search.evolution import Gain
-from foldminer.search.phases import Aim, search
+from foldminer.search.phases import StopRule, search
 from foldminer.search.recipes import Recipe
 
 if TYPE_CHECKING:
@@ -80,8 +80,8 @@ def run_once(
     outcome = search(
         Chain(pattern, get_lattice(instance.lattice), model),
         Criteria(),
-        Wish(weights=(1, 0, 0)),
-        Aim() if known is None else Aim(target=known),
+        Ranking(weights=(1, 0, 0)),
+        StopRule() if known is None else StopRule(target=known),
         Budget(seconds=seconds),
         seed=seed,
         threads=threads,

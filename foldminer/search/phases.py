@@ -11,7 +11,7 @@ from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
 from foldminer.runner.threads import Tasks
 from foldminer.search.choosing.criteria import Criteria
-from foldminer.search.choosing.selection import Candidate, Selection, Wish
+from foldminer.search.choosing.selection import Candidate, Ranking, Selection
 from foldminer.search.evolution import Birth, Evolution, Gain
 from foldminer.search.problem import Problem
 from foldminer.search.recipes import RECIPES, Recipe
@@ -21,7 +21,7 @@ _EARLY_PROOFS = ((0.01, 0.03), (0.2, 0.1))
 
 
 @dataclass(frozen=True)
-class Aim:
+class StopRule:
     """What ends the lowering of the energy, besides the budget and a proof."""
 
     target: float = -inf
@@ -40,8 +40,8 @@ class Outcome:
 def search(
     chain: Chain,
     criteria: Criteria,
-    wish: Wish,
-    aim: Aim,
+    ranking: Ranking,
+    stop_rule: StopRule,
     budget: Budget,
     *,
     seed: int = 0,
@@ -54,37 +54,43 @@ def search(
             evolution = Evolution(
                 problem, recipe or RECIPES[chain.lattice.name], budget, random, tasks
             )
-            bound = _lower_energy(evolution, aim, 1 - wish.share(criteria), threads)
-        selection = Selection(problem, criteria, wish)
+            bound = _lower_energy(evolution, stop_rule, 1 - ranking.share(criteria), threads)
+        selection = Selection(problem, criteria, ranking)
         selection.offer(evolution.best.directions)
-        if evolution.best.energy > aim.target or wish.top > 1:
-            part = budget.share(wish.share(criteria))
+        if evolution.best.energy > stop_rule.target or ranking.top > 1:
+            part = budget.share(ranking.share(criteria))
             selection.improve(evolution, part, random, threads)
             budget.spent += part.spent
     return Outcome(selection.folds, bound, evolution.history)
 
 
-def _lower_energy(evolution: Evolution, aim: Aim, share: float, threads: int) -> int:
+def _lower_energy(evolution: Evolution, stop_rule: StopRule, share: float, threads: int) -> int:
     """Let the GA and the exact search take turns, and return the bound that they reach."""
     chain, budget = evolution.problem.chain, evolution.budget
     usual = min(WORK_PER_RESIDUE * len(chain) / budget.expected_work, 1)
     bound = lower_bound(chain)
     for when, part in _EARLY_PROOFS:
         # Who names a target wants speed to it, and a proof only if it proves out of reach.
-        evolution.run(when * usual if aim.target == -inf else 0.2, max(bound, aim.target))
+        evolution.run(
+            when * usual if stop_rule.target == -inf else 0.2, max(bound, stop_rule.target)
+        )
         allowed = Budget(work=part * usual * budget.expected_work, stop=budget.stop)
-        bound = _prove(evolution, aim, bound, allowed, threads)
-    if aim.exact:
+        bound = _prove(evolution, stop_rule, bound, allowed, threads)
+    if stop_rule.exact:
         timed = budget.seconds < inf
-        evolution.run(min(usual, 0.2) if timed else share, max(bound, aim.target))
+        evolution.run(min(usual, 0.2) if timed else share, max(bound, stop_rule.target))
         seconds = budget.seconds * max(share - budget.used, 0.01)
-        bound = _prove(evolution, aim, bound, Budget(seconds=seconds, stop=budget.stop), threads)
-    evolution.run(share, max(bound, aim.target))
+        bound = _prove(
+            evolution, stop_rule, bound, Budget(seconds=seconds, stop=budget.stop), threads
+        )
+    evolution.run(share, max(bound, stop_rule.target))
     return bound
 
 
-def _prove(evolution: Evolution, aim: Aim, bound: int, budget: Budget, threads: int) -> int:
-    if evolution.best.energy <= max(bound, aim.target):
+def _prove(
+    evolution: Evolution, stop_rule: StopRule, bound: int, budget: Budget, threads: int
+) -> int:
+    if evolution.best.energy <= max(bound, stop_rule.target):
         return bound
     chain = evolution.problem.chain
     best = Conformation.from_directions(chain.lattice, evolution.best.directions)

@@ -118,7 +118,7 @@ def _file(archive: Archive, worst: int, directions: np.ndarray, cost: float, sha
 
 
 @kernel
-def settle(
+def anneal(
     grid: Grid,
     burial: Burial,
     directions: np.ndarray,

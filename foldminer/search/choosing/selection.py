@@ -48,7 +48,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Wish:
+class Ranking:
     """Which folds to return."""
 
     top: int = 1
@@ -71,10 +71,12 @@ class Wish:
 class Selection:
     """The best folds so far, distinct up to symmetry."""
 
-    def __init__(self, problem: Problem, criteria: Criteria, wish: Wish) -> None:
-        self.problem, self.criteria, self.wish = problem, criteria, wish
+    def __init__(self, problem: Problem, criteria: Criteria, ranking: Ranking) -> None:
+        self.problem, self.criteria, self.ranking = problem, criteria, ranking
         self._seen: set[str] = set()
-        self._hall = tools.ParetoFront(_tied) if wish.pareto else tools.HallOfFame(wish.top, _never)
+        self._hall = (
+            tools.ParetoFront(_tied) if ranking.pareto else tools.HallOfFame(ranking.top, _never)
+        )
 
     @property
     def folds(self) -> list[Candidate]:
@@ -82,7 +84,7 @@ class Selection:
 
     def offer(self, directions: np.ndarray) -> None:
         """Score a fold from scratch, and keep it if it is among the best."""
-        chain, weights = self.problem.chain, self.wish.weights
+        chain, weights = self.problem.chain, self.ranking.weights
         conformation = Conformation.from_directions(chain.lattice, directions).canonical()
         if conformation.moves in self._seen:
             return
@@ -136,29 +138,29 @@ class Selection:
 
     def _attempts(self, budget: Budget) -> int:
         """Settling a fold takes a short walk; trading its energy away takes a long one."""
-        length, wish = len(self.problem.chain), self.wish
-        attempts = _SHORTEST_WALK * max(length, wish.top)
-        if wish.trades:
+        length, ranking = len(self.problem.chain), self.ranking
+        attempts = _SHORTEST_WALK * max(length, ranking.top)
+        if ranking.trades:
             attempts = max(attempts, int(min(budget.expected_work / _PATIENCE, 10 * length**3)))
         return min(attempts, _LONGEST_WALK)
 
     def _lacks(self) -> bool:
-        return len(self._hall) < self.wish.top
+        return len(self._hall) < self.ranking.top
 
     def _can_gain(self) -> bool:
-        if self.wish.pareto or self.wish.top > 1:
+        if self.ranking.pareto or self.ranking.top > 1:
             return True
-        best, (_, of_similarity, of_gaps) = self._hall[0], self.wish.weights or (1, 1, 1)
+        best, (_, of_similarity, of_gaps) = self._hall[0], self.ranking.weights or (1, 1, 1)
         return bool(of_similarity and best.similarity is not None) or bool(of_gaps and best.gaps)
 
     def _plan(self, attempts: int, random: Random) -> Walk:
-        problem, wish = self.problem, self.wish
-        weights = wish.weights or in_turn(problem)
-        if wish.pareto:
+        problem, ranking = self.problem, self.ranking
+        weights = ranking.weights or in_turn(problem)
+        if ranking.pareto:
             contact = problem.contact * float(problem.chain.model.unit)
             weights = (4 ** random.uniform(-2, 1.5) / contact, 1, 4 ** random.uniform(-2, 1))
-        roams = self._lacks() or (wish.top > 1 and random.random() < 0.5)
-        return Walk(problem, self.criteria, weights, attempts, wish.top, roams)
+        roams = self._lacks() or (ranking.top > 1 and random.random() < 0.5)
+        return Walk(problem, self.criteria, weights, attempts, ranking.top, roams)
 
 
 def _vary(

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from foldminer._numba.bits import random_state
-from foldminer.search.choosing.annealing import Archive, Burial, Schedule, settle
+from foldminer.search.choosing.annealing import Archive, Burial, Schedule, anneal
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.problem import Problem
 
@@ -52,7 +52,7 @@ class Walk:
             np.zeros(self.keeps, np.int64),
             chain.lattice.symmetries,
         )
-        settle(
+        anneal(
             grid,
             burial,
             start.copy(),
