@@ -8,7 +8,7 @@ from family_data import print_calibration, timed
 
 import foldminer
 from foldminer.hmm.chains import LabelledChain, read_chains
-from foldminer.results.labels import Annotation
+from foldminer.results.protein import Annotation
 
 
 def agreement(chains: list[LabelledChain], results: list[Annotation], track: str) -> np.ndarray:

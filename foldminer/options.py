@@ -65,6 +65,11 @@ class FoldOptions:
     def hydrophobic_from_hmm(self) -> bool:
         return str(self.hydrophobic).lower() == "hmm"
 
+    @property
+    def is_ranked(self) -> bool:
+        """Whether a record may have several folds."""
+        return bool(self.top or self.pareto)
+
     def as_dict(self) -> dict[str, Any]:
         """The settings as JSON holds them."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}

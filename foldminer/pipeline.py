@@ -13,7 +13,7 @@ from foldminer.lattice import Chain, get_lattice
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
 from foldminer.options import FoldOptions
 from foldminer.results.fold import Fold
-from foldminer.results.labels import Annotation, Classification
+from foldminer.results.protein import Annotation, Classification
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Ranking
 from foldminer.search.phases import StopRule, search

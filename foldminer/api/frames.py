@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from foldminer.output.tables import FOLD_COLUMNS, fold_row
+from foldminer.output.listing import FOLD_COLUMNS, fold_row
 from foldminer.results.fold import Fold, each_fold
 
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldminer.api.labelling import annotate
+from foldminer.api.proteins import annotate
 from foldminer.bench.structures_solved import LONG_RANGE, Solved
 from foldminer.lattice.geometry import LATTICES
 from foldminer.lattice.models import HYDROPHOBIC, MODEL_NAMES
 from foldminer.options import FoldOptions
 from foldminer.pipeline import Prepared, fold_prepared, prepare
 from foldminer.results.fold import Fold
-from foldminer.results.labels import Classification
+from foldminer.results.protein import Classification
 from foldminer.runner.threads import in_order
 
 

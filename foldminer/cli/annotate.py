@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from foldminer.cli import options
-from foldminer.cli.labelling import Labelling, run_options
+from foldminer.cli.proteins import ProteinRun, run_options
 
 _SECONDS_A_RESIDUE = 6e-6
 
@@ -32,12 +32,12 @@ def command(
     \b
     foldminer annotate proteins.fasta > residues.tsv
     """
-    labelling = Labelling(**shared)
-    from foldminer.api.labelling import annotator
+    run = ProteinRun(**shared)
+    from foldminer.api.proteins import annotator
     from foldminer.domains import load_families
-    from foldminer.output.labels import ANNOTATION_VIEWS
+    from foldminer.output.protein import ANNOTATION_VIEWS
 
-    view = labelling.choose(ANNOTATION_VIEWS, "chains" if chains else None)
+    view = run.choose(ANNOTATION_VIEWS, "chains" if chains else None)
     work = annotator(families, residue_model, not no_profiles)
     classifying = 0 if no_profiles else load_families(families).seconds_a_residue
-    labelling.run("Annotating", work, view, _SECONDS_A_RESIDUE + classifying)
+    run.print("Annotating", work, view, _SECONDS_A_RESIDUE + classifying)

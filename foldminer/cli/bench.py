@@ -3,40 +3,29 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+from foldminer._io.columns import Column, TextTable
+from foldminer._io.tsv import tsv_line
 from foldminer._io.waiting import announce
 from foldminer.cli import bench_structures, options
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 from foldminer.cli.writing import check_plot, save_plot
 
-if TYPE_CHECKING:
-    from foldminer.bench.timing import Row
-
-_TABLE = "{:<12} {:<7} {:>6} {:>10} {:>10} {:>8} {:>9} {:>12}\n"
-_HEADINGS = ("Name", "Lattice", "Length", "Best known", "Best found", "Success", "Median s", "Work")
-
-
-def _header(output_format: str) -> str:
-    from foldminer.bench.timing import Row
-    from foldminer.output.tables import tsv_line
-
-    return {"tsv": tsv_line(Row._fields), "jsonl": ""}.get(output_format, _TABLE.format(*_HEADINGS))
+_COLUMNS = (
+    *(Column("Name", 12, "s"), Column("Lattice", 7, "s"), Column("Length", 6)),
+    *(Column("Best known", 10), Column("Best found", 10), Column("Success", 8, ".0%")),
+    *(Column("Median s", 9, ".3f"), Column("Work", 12, ",")),
+)
+_TABLE = TextTable(_COLUMNS, gutter=" ")
 
 
-def _line(row: "Row", output_format: str) -> str:
-    from foldminer.output.tables import tsv_line
-
+def _line(row: Any, output_format: str) -> str:
     if output_format == "table":
-        specs = ("", "", "", "", "", ".0%", ".3f", ",")
-        cells = (
-            "-" if value is None else format(value, spec)
-            for value, spec in zip(row, specs, strict=False)
-        )
-        return _TABLE.format(*cells)
+        return _TABLE.row(row[: len(_COLUMNS)]) + "\n"
     return tsv_line(row) if output_format == "tsv" else json.dumps(row._asdict()) + "\n"
 
 
@@ -100,7 +89,8 @@ def command(
         check_plot(plot, overwrite)
     output_format = output_format or ("table" if sys.stdout.isatty() else "tsv")
     announce("the runs, if none succeeds,", len(chosen) * seeds * seconds * threads)
-    emit(_header(output_format))
+    if output_format != "jsonl":
+        emit(tsv_line(timing.Row._fields) if output_format == "tsv" else _TABLE.heading() + "\n")
     with progress_bar("Running", len(chosen) * seeds, quiet=quiet) as advance:
         for instance in chosen:
             runs = []

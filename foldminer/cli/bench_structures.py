@@ -1,49 +1,30 @@
 """`foldminer bench structures`: lattice folds beside solved structures."""
 
 import json
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+from foldminer._io.columns import Column, TextTable
+from foldminer._io.tsv import tsv_line
 from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.progress import progress_bar
+from foldminer.cli.streams import emit
 
-if TYPE_CHECKING:
-    from foldminer.bench.structures import Row
-
-# The heading, width and format of each field of a row.
 _COLUMNS = (
-    *(("Setting", "<34", "s"), ("Lattice", "<10", "s"), ("Model", "<6", "s")),
-    *(("Burial", ">6", ".1%"), ("Energy", ">8", ".0f"), ("Contacts", ">8", ".0f")),
-    *(("Precision", ">9", ".1%"), ("Chance", ">6", ".1%")),
-    *(("x chance", ">8", ".2f"), ("+/-", ">4", ".2f")),
+    *(Column("Setting", 34, "s"), Column("Lattice", 10, "s"), Column("Model", 6, "s")),
+    *(Column("Burial", 6, ".1%"), Column("Energy", 8, ".0f"), Column("Contacts", 8, ".0f")),
+    *(Column("Precision", 9, ".1%"), Column("Chance", 6, ".1%")),
+    *(Column("x chance", 8, ".2f"), Column("+/-", 4, ".2f")),
 )
+_MARKDOWN = TextTable(_COLUMNS, gutter=" | ", missing="")
 
 
-def _markdown(cells: list[str]) -> str:
-    padded = (format(cell, width) for cell, (_, width, _) in zip(cells, _COLUMNS, strict=True))
-    return f"| {' | '.join(padded)} |\n"
-
-
-def _header(output_format: str | None) -> str:
-    from foldminer.bench.structures import Row
-    from foldminer.output.tables import tsv_line
-
-    if output_format != "markdown":
-        return tsv_line(Row._fields) if output_format == "tsv" else ""
-    rules = ["-" * int(width[1:]) for _, width, _ in _COLUMNS]
-    return _markdown([heading for heading, _, _ in _COLUMNS]) + _markdown(rules)
-
-
-def _line(row: "Row", output_format: str) -> str:
-    from foldminer.output.tables import tsv_line
-
+def _line(row: Any, output_format: str) -> str:
     if output_format == "markdown":
-        pairs = zip(row, _COLUMNS, strict=True)
-        return _markdown(["" if value is None else format(value, c[2]) for value, c in pairs])
+        return f"| {_MARKDOWN.row(row)} |\n"
     values = [round(value, 4) if isinstance(value, float) else value for value in row]
     if output_format == "tsv":
         return tsv_line(values)
@@ -94,7 +75,7 @@ def command(
     quiet: bool,
 ) -> None:
     """Compare folds with the PDB or mmCIF files in FOLDER: burial, and long-range contacts."""
-    from foldminer.bench.structures import ABLATIONS, baselines, run_trials
+    from foldminer.bench.structures import ABLATIONS, Row, baselines, run_trials
     from foldminer.bench.structures_solved import read_structures
     from foldminer.options import FoldOptions
     from foldminer.runner.batches import cost_of
@@ -106,11 +87,14 @@ def command(
     trials = ABLATIONS[ablation]
     each = sum(cost_of(solved.record, FoldOptions(effort=effort)) for solved in structures)
     announce("folding", each * len(trials) * seeds)
-    sys.stdout.write(_header(output_format))
-    sys.stdout.writelines(_line(row, output_format) for row in baselines(structures))
+    if output_format == "markdown":
+        rules = " | ".join("-" * column.width for column in _COLUMNS)
+        emit(f"| {_MARKDOWN.heading()} |\n| {rules} |\n")
+    elif output_format == "tsv":
+        emit(tsv_line(Row._fields))
+    emit("".join(_line(row, output_format) for row in baselines(structures)))
     with progress_bar("Folding", len(trials) * len(structures) * seeds, quiet=quiet) as advance:
         for row in run_trials(
             structures, trials, effort=effort, seeds=seeds, threads=threads, advance=advance
         ):
-            sys.stdout.write(_line(row, output_format))
-            sys.stdout.flush()
+            emit(_line(row, output_format))

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from foldminer.cli import options
-from foldminer.cli.labelling import Labelling, run_options
+from foldminer.cli.proteins import ProteinRun, run_options
 
 
 @click.command("classify")
@@ -22,10 +22,10 @@ def command(*, families: str | None, domains: bool, **shared: Any) -> None:
     foldminer classify proteins.fasta
     foldminer classify proteins.fasta --families Pfam-A.hmm --domains
     """
-    labelling = Labelling(**shared)
+    run = ProteinRun(**shared)
     from foldminer.domains import load_families
-    from foldminer.output.labels import CLASSIFICATION_VIEWS
+    from foldminer.output.protein import CLASSIFICATION_VIEWS
 
-    view = labelling.choose(CLASSIFICATION_VIEWS, "domains" if domains else None)
+    view = run.choose(CLASSIFICATION_VIEWS, "domains" if domains else None)
     library = load_families(families)
-    labelling.run("Classifying", library.classify, view, library.seconds_a_residue)
+    run.print("Classifying", library.classify, view, library.seconds_a_residue)

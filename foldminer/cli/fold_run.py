@@ -10,7 +10,7 @@ from pathlib import Path
 
 from foldminer._io.text import note, printable
 from foldminer._io.waiting import announce
-from foldminer.cli.fold_table import FoldTable
+from foldminer.cli.fold_table import show_folds
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 from foldminer.exact.groups import MAX_LENGTH
@@ -41,7 +41,7 @@ class Run:
         self._announce(0)
         with closing(self._folds()) as batches:
             if self.view == "table":
-                FoldTable(self.records, self.options).show(chain.from_iterable(batches), drawings)
+                show_folds(chain.from_iterable(batches), self.records, self.options, drawings)
                 return
             emit(header(self.view))
             for folds in batches:
@@ -111,9 +111,7 @@ class Run:
             sys.stdout.buffer.flush()
             return
         folds = read_folds(folder)
-        FoldTable(self.records, self.options).show(
-            islice(folds, _ROWS_OF_A_FOLDER), min(1, drawings)
-        )
+        show_folds(islice(folds, _ROWS_OF_A_FOLDER), self.records, self.options, min(1, drawings))
         if next(folds, None):
             emit(f"These are the first {_ROWS_OF_A_FOLDER} folds; {names.FOLDS_TSV} has all.\n")
         emit(f"Open {printable(str(folder / names.REPORT))} for the report.\n")

@@ -123,7 +123,7 @@ def _survey(
 def _printed(
     results: Iterable["Landscape"], style: str, table: str | None, temperatures: Any
 ) -> Iterator["Landscape"]:
-    from foldminer.output.tables import tsv_line
+    from foldminer._io.tsv import tsv_line
     from foldminer.thermo.tables import TABLES, as_text
 
     columns, rows = TABLES[table or "summary"]
@@ -144,8 +144,8 @@ def _design(wanted: str, style: str, quiet: bool, **settings: Any) -> None:
     for name in ("files", "inline", "table", "mutants", "target", "plot"):
         if settings[name]:
             raise OptionError("--design lists sequences; it takes no input, table, target or plot")
+    from foldminer._io.tsv import tsv_line
     from foldminer.api.landscapes import designing_sequences
-    from foldminer.output.tables import tsv_line
 
     how = {name: settings[name] for name in ("lattice", "model", "threads")}
     with _percent_bar(1, quiet) as progress:

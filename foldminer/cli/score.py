@@ -160,7 +160,7 @@ def _as_text(value: Any) -> Any:
 
 
 def _table(rows: Iterator[dict[str, Any]], output_format: str | None) -> Iterator[str]:
-    from foldminer.output.tables import tsv_line
+    from foldminer._io.tsv import tsv_line
 
     for number, row in enumerate(rows):
         if output_format == "jsonl":

@@ -1,4 +1,4 @@
 from .cooccurrence import contact_cooccurrence as contact_cooccurrence
-from .table import COLUMNS as COLUMNS
-from .table import describe as describe
-from .table import describe_fold as describe_fold
+from .row import COLUMNS as COLUMNS
+from .row import describe as describe
+from .row import describe_fold as describe_fold

@@ -1,13 +1,14 @@
 """Which contacts come together in a set of folds."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from foldminer._io.jsonl import json_records
 from foldminer._io.lines import Source, read_lines, source_name
 from foldminer._io.text import note
 from foldminer.errors import InputError
@@ -62,18 +63,19 @@ def cooccurrence_by_sequence(folds: list[Fold]) -> pd.DataFrame:
 def read_folds(path: Source) -> list[Fold]:
     """The folds in a JSON Lines file from `foldminer fold`."""
     folds = []
-    for number, line in enumerate(read_lines(path), 1):
-        if not line.strip():
-            continue
-        try:
-            fold = Fold.from_dict(json.loads(line))
-            is_fold = set(fold.moves) <= set(fold.conformation.lattice.letters)
-        except (ValueError, TypeError, KeyError, AttributeError):
-            is_fold = False
-        if not is_fold:
-            place = f"{source_name(path)}, line {number}"
-            raise InputError(f"{place}: not a fold; give the folds.jsonl of `foldminer fold`")
-        folds.append(fold)
+    try:
+        for number, record in json_records(read_lines(path), source_name(path)):
+            folds.append(_checked_fold(record, f"{source_name(path)}, line {number}"))
+    except InputError as error:
+        raise InputError(f"{error}; give the folds.jsonl of `foldminer fold`") from None
     if len(folds) < 2:
         raise InputError(f"{source_name(path)}: two or more folds are needed")
     return folds
+
+
+def _checked_fold(record: dict, place: str) -> Fold:
+    with suppress(ValueError, TypeError, KeyError, AttributeError):
+        fold = Fold.from_dict(record)
+        if set(fold.moves) <= set(fold.conformation.lattice.letters):
+            return fold
+    raise InputError(f"{place}: not a fold")

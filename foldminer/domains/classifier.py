@@ -11,7 +11,7 @@ from foldminer.domains.matching import Match, Matcher
 from foldminer.domains.profiles import TRANSITIONS, Profiles
 from foldminer.domains.repeats import add_copies
 from foldminer.domains.tables import lay_out
-from foldminer.results.labels import Classification, Domain
+from foldminer.results.protein import Classification, Domain
 from foldminer.sequences import Record
 from foldminer.sequences.aminos import encode
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldminer.results.labels import Classification
+from foldminer.results.protein import Classification
 from foldminer.sequences.aminos import BACKGROUND, UNKNOWN, encode
 
 _LETTER, _COLUMN, _COMPOSITION = (slice(k * UNKNOWN, (k + 1) * UNKNOWN) for k in range(3))

@@ -11,7 +11,7 @@ from foldminer._io.modelfile import ModelFormat
 from foldminer.hmm.features import residue_features
 from foldminer.hmm.network import SHAPES, Network
 from foldminer.hmm.states import BURIALS, STATES, STRUCTURES, StateChain
-from foldminer.results.labels import Annotation, Classification
+from foldminer.results.protein import Annotation, Classification
 from foldminer.sequences import Record
 
 FORMAT = ModelFormat("residue model", version=1)

@@ -16,7 +16,7 @@ from foldminer.hmm.features import residue_features
 from foldminer.hmm.model import ResidueModel
 from foldminer.hmm.network import CHANNELS, PADDING, REACH, SPACINGS, TAPS, Network
 from foldminer.hmm.states import StateChain, count_transitions
-from foldminer.results.labels import Classification
+from foldminer.results.protein import Classification
 
 EPOCHS = 16
 PROGRESS_STEPS = 100

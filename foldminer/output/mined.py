@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from foldminer import __version__
 from foldminer._io.lines import Source
+from foldminer._io.tsv import tsv_line
 from foldminer.output.owner import MANIFESTS, Owner
-from foldminer.output.tables import tsv_line
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from foldminer._io.tsv import tsv_line
 from foldminer.descriptors import COLUMNS
 from foldminer.mining import PPA, Moments, TooFewRows
-from foldminer.output.tables import tsv_line
 
 _BLOCK_ROWS = 1024
 _MOST_MISSING = 0.1

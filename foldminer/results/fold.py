@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from foldminer.lattice import Conformation, get_lattice
-from foldminer.results.labels import Domain
+from foldminer.results.protein import Domain
 
 
 @dataclass(frozen=True, kw_only=True)

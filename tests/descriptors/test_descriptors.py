@@ -162,4 +162,5 @@ def test_cooccurrence_from_the_command_line():
     folds = map(pattern_fold, ["RRULL", "RRULL", "RRULU"])
     lines = run("".join(json.dumps(fold.as_dict()) + "\n" for fold in folds)).stdout.splitlines()
     assert lines[1:] == ["a\t1\t6\t2\t5\t2\t3\t2\t0.666666666667"]
-    assert "line 1: not a fold" in run("id\tx\n").stderr
+    assert "line 1: not a fold" in run('{"id": "x"}\n').stderr
+    assert "give the folds.jsonl" in run("id\tx\n").stderr

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import foldminer
-from foldminer.output.tables import FOLD_COLUMNS
+from foldminer.output.listing import FOLD_COLUMNS
 
 ROOT = Path(__file__).parents[2]
 KNOWN = ROOT / "foldminer/bench/known"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from foldminer._io.text import note
+from foldminer._io.tsv import tsv_line
 from foldminer.output.drawing import svg
 from foldminer.output.folder import durable, names
 from foldminer.output.folder.ledger import Ledger
@@ -11,7 +12,6 @@ from foldminer.output.folder.lines import read_folds
 from foldminer.output.patterns import Patterns
 from foldminer.output.report import report
 from foldminer.output.structure import structure_file, structure_suffix
-from foldminer.output.tables import tsv_line
 from foldminer.sequences import Reject
 
 

@@ -1,10 +1,10 @@
 """A folder of format 1, whose manifest lists no files, brought to format 2."""
 
-import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from foldminer._io.jsonl import json_records
 from foldminer.output.folder import names
 
 
@@ -17,10 +17,10 @@ def migrated(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
             written += [names.REJECTS] * file.read(30).startswith(b"source\tline\tid\treason\n")
         with (
             suppress(OSError, ValueError, KeyError),
-            (folder / names.FOLDS_JSONL).open("rb") as file,
+            (folder / names.FOLDS_JSONL).open(encoding="utf-8") as file,
         ):
-            for number, line in enumerate(file, 1):
-                stem = names.drawing(number, json.loads(line)["id"], "")
+            for number, record in json_records(file, file.name):
+                stem = names.drawing(number, record["id"], "")
                 is_pdb = (folder / f"{stem}.pdb").exists()
                 written += [f"{stem}.svg", f"{stem}.pdb" if is_pdb else f"{stem}.cif"]
     found = [name for name in written if (folder / name).is_file()]

@@ -1,14 +1,14 @@
 """The lines that a batch of records adds to a folder's tables. Workers make them."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from foldminer._io.jsonl import json_records
+from foldminer._io.tsv import tsv_line
 from foldminer.descriptors import COLUMNS, describe_fold
 from foldminer.output.folder.names import DESCRIPTORS, FOLDS_JSONL, FOLDS_TSV
 from foldminer.output.listing import header, listing
-from foldminer.output.tables import tsv_line
 from foldminer.results.fold import Fold
 
 
@@ -56,6 +56,5 @@ class Layout:
 
 
 def read_folds(folder: Path) -> Iterator[Fold]:
-    with (folder / FOLDS_JSONL).open("rb") as file:
-        for line in file:
-            yield Fold.from_dict(json.loads(line))
+    with (folder / FOLDS_JSONL).open(encoding="utf-8") as file:
+        yield from (Fold.from_dict(record) for _, record in json_records(file, file.name))

@@ -1,26 +1,27 @@
 """Classifications and annotations as text. Each view is a header and a function of one result."""
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from foldminer._io.columns import Column, TextTable
+from foldminer._io.jsonl import json_line
 from foldminer._io.text import printable
-from foldminer.output.tables import tsv_cell, tsv_line
-from foldminer.results.labels import Annotation, Classification, Domain
+from foldminer._io.tsv import tsv_cell, tsv_line
+from foldminer.results.protein import Annotation, Classification, Domain
 
 _THOUSANDTHS = np.array([f"{count / 1000:.3f}" for count in range(1001)], object)
 _LINE_RESIDUES = 60
+_NAME_COLUMNS = (Column("id", 23, "s"), Column("family", 11, "s"), Column("name", 19, "s"))
+_DOMAIN_TABLE = TextTable(
+    (*_NAME_COLUMNS, Column("residues", 11), Column("posterior", 10, ".3f")), gutter=" "
+)
 
 
 class View(NamedTuple):
     header: str
     show: Callable[[Any], str]
-
-
-def _json_line(fields: dict[str, Any]) -> str:
-    return json.dumps(fields, separators=(",", ":")) + "\n"
 
 
 def _domain_fields(domain: Domain) -> dict[str, Any]:
@@ -52,27 +53,15 @@ def _domain_rows(result: Classification) -> str:
 
 def _classification_json(result: Classification) -> str:
     domains, rivals = (list(map(_domain_fields, each)) for each in (result.domains, result.rivals))
-    return _json_line(_protein_fields(result) | {"domains": domains, "rivals": rivals})
-
-
-def _table_line(id: str, family: str, name: str, residues: str, posterior: str) -> str:
-    id, family, name = map(printable, (id, family, name))
-    return f"{id:23} {family:11} {name:19} {residues:>11} {posterior:>10}\n"
+    return json_line(_protein_fields(result) | {"domains": domains, "rivals": rivals})
 
 
 def _classification_table(result: Classification) -> str:
-    if not result.domains:
-        return _table_line(result.id, "-", "no known family", "", f"{result.posterior:.3f}")
-    return "".join(
-        _table_line(
-            "" if position else result.id,
-            domain.family,
-            domain.name,
-            f"{domain.start}-{domain.end}",
-            f"{domain.posterior:.3f}",
-        )
-        for position, domain in enumerate(result.domains)
-    )
+    rows = [
+        ("" if at else result.id, one.family, one.name, f"{one.start}-{one.end}", one.posterior)
+        for at, one in enumerate(result.domains)
+    ] or [(result.id, "-", "no known family", "", result.posterior)]
+    return "".join(_DOMAIN_TABLE.row(row) + "\n" for row in rows)
 
 
 def _tracks(result: Annotation) -> np.ndarray:
@@ -99,7 +88,7 @@ def _chain_fields(result: Annotation) -> dict[str, str]:
 
 def _annotation_json(result: Annotation) -> str:
     tracks = dict(zip(_TRACK_COLUMNS, (_tracks(result) / 1000).tolist(), strict=True))
-    return _json_line(_chain_fields(result) | tracks)
+    return json_line(_chain_fields(result) | tracks)
 
 
 def _annotation_table(result: Annotation) -> str:
@@ -126,9 +115,7 @@ CLASSIFICATION_VIEWS = {
         tsv_line(["id", "family", "name", "posterior", "start", "end", "bits"]), _domain_rows
     ),
     "jsonl": View("", _classification_json),
-    "table": View(
-        _table_line("id", "family", "name", "residues", "posterior"), _classification_table
-    ),
+    "table": View(_DOMAIN_TABLE.heading() + "\n", _classification_table),
 }
 ANNOTATION_VIEWS = {
     "tsv": View(

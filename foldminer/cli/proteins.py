@@ -1,4 +1,4 @@
-"""What `foldminer classify` and `foldminer annotate` share: read proteins, label them, print."""
+"""What `foldminer classify` and `foldminer annotate` share: read proteins, and print results."""
 
 import sys
 from collections.abc import Callable, Mapping
@@ -13,13 +13,13 @@ from foldminer.cli.streams import emit
 from foldminer.errors import OptionError
 
 if TYPE_CHECKING:
-    from foldminer.output.labels import View
+    from foldminer.output.protein import View
 
 run_options = options.together(options.threads, options.output_format, options.quiet)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Labelling:
+class ProteinRun:
     """The options of `options.sequence_input` and `run_options`."""
 
     files: tuple[str, ...]
@@ -38,14 +38,14 @@ class Labelling:
             other_rows or self.output_format or ("table" if sys.stdout.isatty() else "tsv")
         ]
 
-    def run(
+    def print(
         self,
-        label: str,
+        activity: str,
         work: Callable[[list[Any]], list[Any]],
         view: "View",
         seconds_a_residue: float,
     ) -> None:
-        from foldminer.api.labelling import in_batches, require_protein
+        from foldminer.api.proteins import in_batches, require_protein
         from foldminer.cli.sources import sequence_files
         from foldminer.sequences import read_input
 
@@ -55,10 +55,10 @@ class Labelling:
             for record in records:
                 require_protein(record)
                 residues += len(record.sequence)
-            announce(label.lower(), seconds_a_residue * residues)
+            announce(activity.lower(), seconds_a_residue * residues)
             emit(view.header)
             with (
-                progress_bar(label, len(records), quiet=self.quiet) as advance,
+                progress_bar(activity, len(records), quiet=self.quiet) as advance,
                 closing(in_batches(work, records, self.threads)) as batches,
             ):
                 for results in batches:

@@ -12,7 +12,7 @@ from foldminer.domains import load_families
 from foldminer.errors import InputError, OptionError
 from foldminer.hmm import load_residue_model
 from foldminer.options import check_threads
-from foldminer.results.labels import Annotation, Classification
+from foldminer.results.protein import Annotation, Classification
 from foldminer.sequences import Record, as_records
 
 Result = TypeVar("Result")

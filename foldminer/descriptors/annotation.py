@@ -31,7 +31,7 @@ COLUMNS = tuple(
 )
 
 
-def describe_labels(fold: Fold) -> dict[str, float]:
+def describe_annotation(fold: Fold) -> dict[str, float]:
     tracks = np.array([fold.helix_probability, fold.strand_probability, fold.buried_probability])
     length = tracks.shape[1]
     means = tracks.sum(axis=1) / length

@@ -2,23 +2,9 @@
 
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foldminer._io.text import spreadsheet_text
-
-if TYPE_CHECKING:
-    from foldminer.results.fold import Fold
-
-FOLD_COLUMNS = (
-    *("id", "rank", "length", "family", "family_name"),
-    *("energy", "lower_bound", "optimal", "similarity", "gaps"),
-    *("lattice", "model", "moves", "pattern", "sequence"),
-)
-
-
-def fold_row(fold: "Fold") -> list[Any]:
-    """A fold's value for each of `FOLD_COLUMNS`."""
-    return [len(fold.pattern) if key == "length" else getattr(fold, key) for key in FOLD_COLUMNS]
 
 
 def tsv_line(cells: Iterable[Any]) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from math import log10, nan
 from typing import TYPE_CHECKING
 
-from foldminer.descriptors import labels, sequence, shape
+from foldminer.descriptors import annotation, sequence, shape
 from foldminer.results.fold import Fold, each_fold
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = (*shape.COLUMNS, *labels.COLUMNS, "seq_log_length", *sequence.COLUMNS)
+COLUMNS = (*shape.COLUMNS, *annotation.COLUMNS, "seq_log_length", *sequence.COLUMNS)
 """Each name starts with its source: `fold_`, `hmm_` or `seq_`."""
 
 _BLANK_ROW = dict.fromkeys(COLUMNS, nan)
@@ -21,7 +21,7 @@ def describe_fold(fold: Fold) -> dict[str, float]:
     row = _BLANK_ROW | shape.describe_shape(fold)
     row["seq_log_length"] = log10(len(fold.pattern))
     if fold.structure is not None:
-        row |= labels.describe_labels(fold)
+        row |= annotation.describe_annotation(fold)
         row |= sequence.describe_sequence(fold.sequence)
     return row
 
