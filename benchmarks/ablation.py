@@ -8,7 +8,7 @@ from race_proteins import add_sample_options, report, sample
 
 from foldminer.bench.instances import Instance
 from foldminer.bench.timing import run_once
-from foldminer.search.recipes import RECIPES
+from foldminer.lattice import get_lattice
 
 
 def variants(full):
@@ -32,7 +32,7 @@ def main():
         Instance(one.id, arguments.lattice, one.sequence, None) for one in sample(arguments)
     ]
     run_once(proteins[0], 0.5, seed=0)  # compile
-    for label, recipe in variants(RECIPES[arguments.lattice]):
+    for label, recipe in variants(get_lattice(arguments.lattice).recipe):
         began = time.process_time()
         report(
             label,

@@ -9,7 +9,7 @@ import numpy as np
 
 from foldminer.api.proteins import annotate
 from foldminer.bench.structures_solved import LONG_RANGE, Solved
-from foldminer.lattice.geometry import LATTICES
+from foldminer.lattice import LATTICES
 from foldminer.lattice.models import HYDROPHOBIC, MODEL_NAMES
 from foldminer.options import FoldOptions
 from foldminer.pipeline import Prepared, fold_prepared, prepare

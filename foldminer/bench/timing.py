@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from foldminer.bench.instances import Instance
 from foldminer.lattice import Chain, get_lattice, get_model
 from foldminer.lattice.budget import Budget
+from foldminer.lattice.recipes import Recipe
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Ranking
 from foldminer.search.evolution import Gain
 from foldminer.search.phases import StopRule, search
-from foldminer.search.recipes import Recipe
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,11 +5,11 @@ counts as no gain. A *face* of a residue is a neighbour site that none of its bo
 """
 
 from collections.abc import Iterator
-from math import isqrt
+from math import inf, isqrt
 
 import numpy as np
 
-from foldminer.lattice import Chain, Lattice
+from foldminer.lattice.chain import Chain
 
 
 def lower_bound(chain: Chain) -> int:
@@ -31,27 +31,11 @@ def ceil_sqrt(value: int) -> int:
     return isqrt(value - 1) + 1 if value > 0 else 0
 
 
-def fewest_runs(lattice: Lattice, sites: int) -> int:
-    """The fewest straight runs, over all axes, into which this many sites can fall.
-
-    A run of k sites holds k - 1 neighbouring pairs, so a set of sites holds
-    sites x coordination / 2 - runs of them. The value is exact except on the FCC lattice.
-    """
-    match lattice.name:
-        case "square":
-            return ceil_sqrt(4 * sites)
-        case "triangular":
-            return ceil_sqrt(12 * sites - 3)
-        case "cubic":
-            return _fewest_cubic_runs(sites)
-    return _ceil_cbrt(6**3 * sites**2)
-
-
 def most_contacts(chain: Chain, members: np.ndarray) -> int:
     """A limit on the contacts among the residues that the mask `members` picks."""
     lattice, size = chain.lattice, int(members.sum())
     bonded = members[1:] & members[:-1]
-    by_shape = size * lattice.coordination // 2 - fewest_runs(lattice, size) - int(bonded.sum())
+    by_shape = lattice.most_pairs(size) - int(bonded.sum()) if lattice.most_pairs else inf
 
     partners = np.full(len(chain), size - 1)
     if lattice.bipartite:
@@ -63,19 +47,6 @@ def most_contacts(chain: Chain, members: np.ndarray) -> int:
     if lattice.bipartite:
         return int(min(by_shape, usable[::2].sum(), usable[1::2].sum()))
     return int(min(by_shape, usable.sum() // 2))
-
-
-def _ceil_cbrt(value: int) -> int:
-    root = round(value ** (1 / 3))
-    return root + (root**3 < value)
-
-
-def _fewest_cubic_runs(sites: int) -> int:
-    """The best shape is the largest near-cube that fits, with a near-square on one side."""
-    a, b, c = 0, 1, 1
-    while (a + 1) * b * c <= sites:
-        a, b, c = sorted((a + 1, b, c))
-    return a * b + b * c + c * a + ceil_sqrt(4 * (sites - a * b * c)) if sites else 0
 
 
 def _groups(gains: np.ndarray) -> Iterator[np.ndarray]:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from foldminer.lattice.chain import Chain
-from foldminer.lattice.geometry import Lattice
+from foldminer.lattice.geometry import Lattice, follow
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,15 @@ class Conformation:
     @cached_property
     def points(self) -> np.ndarray:
         """Integer coordinates, a row for each residue."""
-        points = np.zeros((len(self.moves) + 1, self.lattice.dimensions), np.int64)
-        np.cumsum(self.lattice.offsets[self.directions], axis=0, out=points[1:])
-        return points
+        return follow(self.lattice.offsets, self.directions)
 
     @cached_property
     def neighbours(self) -> np.ndarray:
-        """The residue on each neighbour site of each residue, or -1 where the site is empty."""
-        strides = (2 * len(self.points) + 3) ** np.arange(self.lattice.dimensions)
-        sites = self.points @ strides
+        """The residue at the far end of each step from each residue, or -1 for none."""
+        steps = self.lattice.flat_steps(2 * len(self.points) + 3)
+        sites = follow(steps, self.directions)
         order = np.argsort(sites)
-        around = sites[:, None] + self.lattice.offsets @ strides
+        around = sites[:, None] + steps
         nearest = order[np.searchsorted(sites[order], around) % len(sites)]
         return np.where(sites[nearest] == around, nearest, -1)
 
@@ -70,6 +68,6 @@ class Conformation:
 
     def canonical(self) -> Self:
         """The one image under rotation and reflection that stands for them all."""
-        images = self.lattice.symmetries[:, self.directions]
+        images = self.lattice.symmetries[:, self.lattice.from_origin(self.directions)]
         least = min(image.tobytes() for image in images)
         return self.from_directions(self.lattice, np.frombuffer(least, np.uint8))

@@ -40,7 +40,7 @@ def trace(chain: Chain, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 @cache
 def _step_keys(lattice: Lattice) -> tuple[np.uint64, ...]:
     """A tuple, so that the loop over a site's neighbours is unrolled for each lattice."""
-    packed = [sum(x << _AXIS_BITS * axis for axis, x in enumerate(xs)) for xs in lattice.steps]
+    packed = lattice.flat_steps(1 << _AXIS_BITS).tolist()
     return tuple(np.uint64((value * _SPREAD << _CLASS_BITS) % 2**64) for value in packed)
 
 
@@ -96,7 +96,7 @@ def bond_directions(lattice: Lattice, points: np.ndarray) -> np.ndarray:
 @cache
 def _direction_of_step(lattice: Lattice) -> np.ndarray:
     table = np.full((4,) * lattice.dimensions, BROKEN, np.uint8)
-    table[tuple(lattice.offsets.T + 1)] = range(lattice.coordination)
+    table[tuple(lattice.offsets.T + 1)] = range(len(lattice.steps))
     return table.ravel()
 
 

@@ -8,13 +8,6 @@ import numpy as np
 from foldminer.errors import InputError
 from foldminer.lattice.geometry import Lattice
 
-# Each letter, with the absolute move that it gives after a first bond along +x.
-_TURNS = {
-    "square": {"F": "R", "L": "U", "R": "D"},
-    "triangular": {"F": "A", "L": "B", "R": "F", "P": "C", "S": "E"},
-    "cubic": {"F": "R", "L": "U", "R": "D", "U": "F", "D": "B"},
-}
-
 
 class Turtle(NamedTuple):
     """A frame of reference is a rotation of the lattice. Frame 0 heads along +x, with +z up."""
@@ -26,14 +19,9 @@ class Turtle(NamedTuple):
     """The direction in which each frame heads."""
 
 
-def turn_letters(lattice: Lattice) -> str:
-    """The letters of relative moves; none for fcc, where no convention is shared."""
-    return "".join(_TURNS.get(lattice.name, ""))
-
-
 @cache
 def turtle(lattice: Lattice) -> Turtle:
-    if lattice.name not in _TURNS:
+    if not lattice.turn_letters:
         raise InputError(f"the {lattice.name} lattice has no relative moves")
     bonds = lattice.cartesian(lattice.offsets)
     axes = lattice.dimensions
@@ -43,10 +31,10 @@ def turtle(lattice: Lattice) -> Turtle:
     order = np.argsort(-np.trace(maps[is_rotation], axis1=1, axis2=2).round(6), kind="stable")
     frames = lattice.symmetries[is_rotation][order]
     headings = frames[:, 0].tolist()
-    turns = [headings.index(lattice.letters.index(move)) for move in _TURNS[lattice.name].values()]
+    turns = [headings.index(lattice.letters.index(move)) for move in lattice.turn_moves]
     number = {frame.tobytes(): index for index, frame in enumerate(frames)}
     turned = [[number[frame[frames[turn]].tobytes()] for turn in turns] for frame in frames]
-    return Turtle(turn_letters(lattice), np.array(turned, np.uint8), np.array(headings, np.uint8))
+    return Turtle(lattice.turn_letters, np.array(turned, np.uint8), frames[:, 0].copy())
 
 
 def relative_moves(lattice: Lattice, directions: np.ndarray) -> str:

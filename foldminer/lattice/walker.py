@@ -7,7 +7,7 @@ import numpy as np
 
 from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import step
-from foldminer.lattice import Lattice, get_lattice
+from foldminer.lattice import Lattice
 
 ASYMMETRIC = 0
 """The symmetry state of a walk that only the identity leaves in place."""
@@ -36,11 +36,11 @@ class Walker(NamedTuple):
 def start_walker(lattice: Lattice, length: int, stripe: int = 0, stripes: int = 1) -> Walker:
     """A walker with residue 0 placed, for one of `stripes` interleaved shares of the walks."""
     side = length + 1
-    steps = lattice.primitive_offsets @ side ** np.arange(lattice.dimensions)
+    steps = lattice.flat_steps(side)
     origin = side * int(abs(steps).max())
     cells = np.zeros(2 * origin + 1, np.uint8)
     cells[origin] = 1
-    transitions, _ = symmetry_automaton(lattice.name)
+    transitions, _ = symmetry_automaton(lattice)
     return Walker(
         tuple(steps.tolist()),
         cells,
@@ -61,13 +61,13 @@ def _split_depth(lattice: Lattice, length: int, stripes: int) -> int:
 
 
 @cache
-def symmetry_automaton(lattice_name: str) -> tuple[np.ndarray, np.ndarray]:
+def symmetry_automaton(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
     """The next state by state and direction, and how many distinct images each state has.
 
     A state is the set of symmetries that fix the walk so far; state 1 has them all. A direction
     that one of them maps to an earlier one is barred, with -1.
     """
-    symmetries = [tuple(row) for row in get_lattice(lattice_name).symmetries.tolist()]
+    symmetries = [tuple(row) for row in lattice.symmetries.tolist()]
     states, transitions = [symmetries[:1], symmetries], []
     for fixing in states:
         row = []

@@ -50,8 +50,9 @@ def _diagram(fold: Placed, width: int) -> tuple[_Rows, str] | None:
     shape = fold.conformation
     points = shape.points
     levels = points[:, 2] - points[:, 2].min() if points.shape[1] == 3 else 0 * points[:, 0]
-    for spacing in (4,) if shape.lattice.name == "triangular" else (4, 2):
-        slant = spacing // 2 if shape.lattice.name == "triangular" else 0
+    lean = shape.lattice.axes[1][0] / shape.lattice.axes[0][0]  # of the second axis, to the right
+    for spacing in (4,) if lean else (4, 2):
+        slant = round(spacing * lean)
         cells = np.column_stack([-2 * points[:, 1], spacing * points[:, 0] + slant * points[:, 1]])
         cells += np.array([0, 1]) - cells.min(axis=0)  # a margin for the first residue's mark
         height, breadth = (cells.max(axis=0) + np.array([1, 2])).tolist()

@@ -11,6 +11,7 @@ import numpy as np
 from foldminer._io.lines import Source, plain_name, read_lines, source_name
 from foldminer._io.table import Table, read_table
 from foldminer.errors import InputError
+from foldminer.lattice import LATTICES
 from foldminer.output.structure import BOND_ANGSTROMS, TAG
 
 # The names that a column of folds may have, with the form that each implies.
@@ -122,7 +123,7 @@ def _from_structure(text: str) -> Entry:
     names, positions = _alpha_carbons(text)
     sequence = "".join(letter_of.get(name.title(), "X") for name in names)
     is_pattern = said.get("ALPHABET") == "pattern" or set(sequence) == {"X"}
-    if said.get("LATTICE") in ("square", "triangular"):
+    if (lattice := LATTICES.get(said.get("LATTICE", ""))) and lattice.dimensions == 2:
         positions = positions[:, :2] if np.ptp(positions[:, 2]) < BOND_ANGSTROMS / 50 else positions
     return Entry(
         fold=positions,

@@ -9,9 +9,10 @@ import numpy as np
 
 from foldminer._io.text import note, printable
 from foldminer.errors import InputError, OptionError
-from foldminer.lattice import LATTICES, Lattice
+from foldminer.lattice import Lattice
+from foldminer.lattice.catalogue import CUBIC, LATTICES, SQUARE
 from foldminer.lattice.tracing import BROKEN, bond_directions, follow_turns
-from foldminer.lattice.turns import turn_letters, turtle
+from foldminer.lattice.turns import turtle
 from foldminer.output.structure import BOND_ANGSTROMS
 
 FORMS = ("auto", "absolute", "relative", "prospr", "coordinates")
@@ -35,13 +36,21 @@ class Walks(NamedTuple):
 
     def directions(self, start: int = 0, stop: int | None = None) -> np.ndarray:
         """The direction of each bond, or `BROKEN`, in these rows."""
+        directions = self._steps(start, stop)
+        if self.lattice.alternating:
+            halves = directions // self.lattice.coordination
+            directions = directions.copy()  # they may be the caller's
+            directions[:, 1:][halves[:, 1:] == halves[:, :-1]] = BROKEN
+        return directions
+
+    def _steps(self, start: int, stop: int | None) -> np.ndarray:
         rows, lattice = self.rows[start:stop], self.lattice
         if self.form == "coordinates":
             return _from_points(rows, lattice)
         if self.form == "prospr":
             return _prospr_table(lattice).take(rows.astype(np.intp) + 4, mode="clip")
         if rows.dtype.kind == "S":
-            letters = lattice.letters if self.form == "absolute" else turn_letters(lattice)
+            letters = lattice.letters if self.form == "absolute" else lattice.turn_letters
             rows = np.frombuffer(bytearray(rows).translate(_letter_table(letters)), np.uint8)
             rows = rows.reshape(self.rows[start:stop].shape)
         elif rows.dtype != np.uint8:
@@ -65,7 +74,7 @@ def read_walks(fold: Any, length: int, lattice: Lattice | None, form: str = "aut
         raise InputError(f"moves come as a list or a table of lists, not in shape {array.shape}")
     rows = np.atleast_2d(array)
     if is_letters:
-        lattice = lattice or LATTICES["square"]
+        lattice = lattice or SQUARE
         form = _letter_form(rows, length, lattice) if form == "auto" else form
         _check_letters(rows, lattice, form, is_single=array.ndim == 1)
     else:
@@ -140,7 +149,7 @@ def _points(array: np.ndarray, length: int, lattice: Lattice | None) -> Walks:
     if array.shape[-2] != length:
         raise InputError(f"{length} residues need {length} points, not {array.shape[-2]}")
     rows = array[None] if array.ndim == 2 else array
-    lattice = lattice or LATTICES["square" if rows.shape[2] == 2 else "cubic"]
+    lattice = lattice or (SQUARE if rows.shape[2] == 2 else CUBIC)
     if rows.shape[2] < lattice.dimensions:
         raise InputError(f"points on the {lattice.name} lattice have 3 coordinates, not 2")
     if rows.shape[2] > lattice.dimensions and np.ptp(rows[:, :, 2], axis=1).any():
@@ -173,7 +182,7 @@ def _from_sites(sites: np.ndarray, lattice: Lattice) -> np.ndarray:
 def _letter_form(rows: np.ndarray, length: int, lattice: Lattice) -> str:
     """Relative moves are one fewer than the bonds, or use a letter that absolute ones lack."""
     letters = set(rows[:100].tobytes().decode().upper())
-    could_turn = turn_letters(lattice) and letters <= set(turn_letters(lattice))
+    could_turn = lattice.turn_letters and letters <= set(lattice.turn_letters)
     if could_turn and (rows.shape[1] == length - 2 or not letters <= set(lattice.letters)):
         if lattice.dimensions == 3 and letters:
             note("the moves are one fewer than the bonds, so they were read as relative")
@@ -215,13 +224,13 @@ def _integer_moves(
     if form in ("auto", "prospr") and rows.shape[1] == length and not rows[:, -1].any():
         rows = rows[:, :-1]  # prospr gives the last residue the move 0
     if form == "auto":
-        has_axes = rows.dtype.kind == "i" and (lattice is None or lattice.bipartite)
+        has_axes = rows.dtype.kind == "i" and lattice in (None, SQUARE, CUBIC)
         least = rows.min(initial=1) if has_axes else 0
         is_prospr = least < 0 or (least > 0 and rows.max(initial=0) <= 3)
-        is_down = least > 0 and lattice is LATTICES["square"] and (rows == 3).any()
+        is_down = least > 0 and lattice == SQUARE and (rows == 3).any()
         form = "prospr" if is_prospr and not is_down else "absolute"
     if lattice is None:
-        lattice = LATTICES["cubic" if form == "prospr" and (abs(rows) == 3).any() else "square"]
+        lattice = CUBIC if form == "prospr" and (abs(rows) == 3).any() else SQUARE
     return rows, lattice, form
 
 
@@ -235,7 +244,7 @@ def _letter_table(letters: str) -> bytes:
 @cache
 def _prospr_table(lattice: Lattice) -> np.ndarray:
     """The direction of each move from -4 to 4."""
-    if not lattice.bipartite:
+    if lattice not in (SQUARE, CUBIC):
         raise InputError(
             f"prospr's moves are for the square and cubic lattices, not {lattice.name}"
         )

@@ -147,7 +147,7 @@ def _records(entries: list[Entry], alphabet: str, options: FoldOptions) -> list[
 def _problem(walks: Walks, directions: np.ndarray) -> str:
     """Why the residue at the end of these bonds is misplaced."""
     lattice, residue = walks.lattice, len(directions) + 1
-    if directions[-1] >= lattice.coordination:
+    if directions[-1] >= len(lattice.steps):
         return (
             f"broken bond: residues {residue - 1} and {residue} are not neighbours "
             f"on the {lattice.name} lattice"

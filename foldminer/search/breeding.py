@@ -7,9 +7,9 @@ from random import Random
 
 import numpy as np
 
+from foldminer.lattice.recipes import Recipe
 from foldminer.search.core.boxes import trace
 from foldminer.search.problem import Problem
-from foldminer.search.recipes import Recipe
 
 PIECE = 500
 """The most residues that one beam grows, which bounds its memory and its wait for Ctrl-C."""

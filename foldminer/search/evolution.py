@@ -14,11 +14,11 @@ from foldminer._numba.bits import random_state
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
 from foldminer.lattice.grid import CLASH
 from foldminer.lattice.pull import relax
+from foldminer.lattice.recipes import Recipe
 from foldminer.runner.threads import Tasks
 from foldminer.search.breeding import NOTHING, PIECE, Breeding, Operator
 from foldminer.search.core import operators as core_operators
 from foldminer.search.problem import Problem
-from foldminer.search.recipes import Recipe
 from foldminer.search.window import operators as window_operators
 
 _SEEDS: dict[str, Operator] = {"window": window_operators.seed, "core": core_operators.seed}

@@ -9,12 +9,12 @@ from foldminer.exact import prove
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
+from foldminer.lattice.recipes import Recipe
 from foldminer.runner.threads import Tasks
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Candidate, Ranking, Selection
 from foldminer.search.evolution import Birth, Evolution, Gain
 from foldminer.search.problem import Problem
-from foldminer.search.recipes import RECIPES, Recipe
 
 _EARLY_PROOFS = ((0.01, 0.03), (0.2, 0.1))
 """When a proof is tried and what it may spend, as shares of the budget up to an effort of 1."""
@@ -51,9 +51,7 @@ def search(
     random = Random(seed)
     with closing(Problem(chain, budget.stop)) as problem:
         with Tasks[Birth](threads) as tasks:
-            evolution = Evolution(
-                problem, recipe or RECIPES[chain.lattice.name], budget, random, tasks
-            )
+            evolution = Evolution(problem, recipe or chain.lattice.recipe, budget, random, tasks)
             bound = _lower_energy(evolution, stop_rule, 1 - ranking.share(criteria), threads)
         selection = Selection(problem, criteria, ranking)
         selection.offer(evolution.best.directions)

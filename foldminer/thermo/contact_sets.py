@@ -14,8 +14,6 @@ from foldminer.lattice import Conformation, Lattice, get_lattice
 from foldminer.lattice.walker import Walker, advance, start_walker, symmetry_automaton
 from foldminer.runner.race import SLICE
 
-LONGEST = {"square": 22, "triangular": 15, "cubic": 16, "fcc": 10}
-"""One more residue would take minutes, or gigabytes."""
 WORDS = 2
 
 _SLOT = np.dtype([(name, np.int64) for name in ("low", "high", "folds", "walks", "example")])
@@ -34,7 +32,7 @@ class ContactSets:
     """How many folds have each set, up to rotation and reflection."""
     walks: np.ndarray
     examples: np.ndarray
-    """The first fold of each, as its directions in base `lattice.coordination`."""
+    """The first fold of each, as its directions in base `len(lattice.steps)`."""
 
     @classmethod
     def largest_first(
@@ -56,7 +54,7 @@ class ContactSets:
 
     def moves(self, index: int) -> str:
         digits = np.unravel_index(
-            self.examples[index], (self.lattice.coordination,) * (self.length - 1)
+            self.examples[index], (len(self.lattice.steps),) * (self.length - 1)
         )
         return "".join(self.lattice.letters[digit] for digit in digits)
 
@@ -104,16 +102,16 @@ def possible_pairs(lattice: Lattice, length: int) -> np.ndarray:
 def contact_sets(length: int, lattice_name: str) -> ContactSets:
     """Enumerate the folds of a length. The last two answers are remembered."""
     lattice = get_lattice(lattice_name)
-    if not 2 <= length <= LONGEST[lattice.name]:
+    if not 2 <= length <= lattice.longest_stored:
         raise InputError(
-            f"contact sets are stored for 2 to {LONGEST[lattice.name]} residues on the "
+            f"contact sets are stored for 2 to {lattice.longest_stored} residues on the "
             f"{lattice.name} lattice, not {length}"
         )
     pairs = possible_pairs(lattice, length)
     bits = np.zeros((length, length + 1, WORDS), np.int64)
     index = np.arange(len(pairs))
     bits[pairs[:, 1], pairs[:, 0] + 1, index // 64] = 1 << index % 64
-    images = symmetry_automaton(lattice.name)[1]
+    images = symmetry_automaton(lattice)[1]
     walker, trail = start_walker(lattice, length), np.zeros((length, WORDS + 1), np.int64)
     table = _Table(np.zeros(_FIRST_SLOTS, _SLOT), np.zeros(1, np.int64))
     while walker.cursor[0]:

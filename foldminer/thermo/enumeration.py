@@ -6,13 +6,14 @@ numbers, and with no branch.
 """
 
 from functools import cache
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import kernel, step
-from foldminer.lattice import Chain, Conformation, Lattice, get_lattice
+from foldminer.lattice import Chain, Conformation, Lattice
 from foldminer.lattice.budget import Budget
 from foldminer.lattice.walker import (
     ASYMMETRIC,
@@ -24,9 +25,7 @@ from foldminer.lattice.walker import (
 from foldminer.runner.race import SLICE, Task, first_result
 from foldminer.thermo.density import MOST_LEVELS, Counts, Progress, energy_range
 
-GROWTH = {"square": 2.638, "triangular": 4.151, "cubic": 4.684, "fcc": 10.04}
-"""The factor by which one more step multiplies the walks of a long chain."""
-_TAIL = {"square": 4, "triangular": 3, "cubic": 3, "fcc": 2}
+_MOST_TAILS, _LONGEST_TAIL = 128, 4
 _BLOCKED = 16 * MOST_LEVELS
 """The field on an occupied site, which puts a tail's energy beyond every level."""
 _SPILL = 8
@@ -68,7 +67,7 @@ def expected_folds(lattice: Lattice, length: int) -> float:
     """About how many folds there are up to symmetry; within a factor of two."""
     steps = min(length, 200) - 1
     crowding = max(steps, 1) ** (11 / 32 if lattice.dimensions == 2 else 0.16)
-    return 1.2 * crowding * GROWTH[lattice.name] ** steps / len(lattice.symmetries)
+    return 1.2 * crowding * lattice.growth**steps / len(lattice.symmetries)
 
 
 def stripes_for(lattice: Lattice, length: int) -> int:
@@ -113,7 +112,7 @@ def _pair_energies(chain: Chain) -> np.ndarray:
 
 
 def _start(chain: Chain, walker: Walker, lowest: int, levels: int, keep: int) -> Tally:
-    pairs, width = _pair_energies(chain), _TAIL[chain.lattice.name]
+    pairs, width = _pair_energies(chain), _tail_length(chain.lattice)
     pulls = np.pad(pairs, ((width, 0), (0, 0)))[-width:].T.astype(np.int32, order="C")
     fields = np.zeros((len(walker.cells), width), np.int32)
     fields[walker.sites[0]] = _BLOCKED
@@ -125,15 +124,19 @@ def _start(chain: Chain, walker: Walker, lowest: int, levels: int, keep: int) ->
         np.full(len(chain), -lowest),
         np.zeros(levels + _SPILL, np.int64),
         np.zeros(levels, np.int64),
-        symmetry_automaton(chain.lattice.name)[1],
+        symmetry_automaton(chain.lattice)[1],
         np.zeros((keep, len(chain) - 1), np.uint8),
         np.array([levels, levels]),
     )
 
 
+def _tail_length(lattice: Lattice) -> int:
+    return min(int(log(_MOST_TAILS, lattice.coordination - 1)), _LONGEST_TAIL)
+
+
 def _tails(chain: Chain) -> Tails:
-    lattice, width = chain.lattice, _TAIL[chain.lattice.name]
-    directions, touching = _tail_shapes(lattice.name)
+    lattice, width = chain.lattice, _tail_length(chain.lattice)
+    directions, touching = _tail_shapes(lattice)
     steps = np.array(start_walker(lattice, len(chain)).steps)
     within = np.pad(_pair_energies(chain), (width, 0))[-width:, -width:]
     offsets = steps[directions].cumsum(axis=2) * width + np.arange(width)
@@ -141,9 +144,9 @@ def _tails(chain: Chain) -> Tails:
 
 
 @cache
-def _tail_shapes(lattice_name: str) -> tuple[np.ndarray, np.ndarray]:
+def _tail_shapes(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
     """By the direction before them: the tails' directions, and which of their residues touch."""
-    lattice, width = get_lattice(lattice_name), _TAIL[lattice_name]
+    width = _tail_length(lattice)
     walks = np.indices((lattice.coordination,) * (width + 1)).reshape(width + 1, -1).T
     points = np.pad(lattice.cartesian(lattice.offsets)[walks], ((0, 0), (1, 0), (0, 0))).cumsum(1)
     apart = np.rint(((points[:, :, None] - points[:, None]) ** 2).sum(axis=3))

@@ -15,7 +15,6 @@ from foldminer.lattice.budget import Budget
 from foldminer.lattice.grid import Grid, bond_energy, new_grid
 from foldminer.runner.threads import Tasks
 from foldminer.thermo.density import Estimate, Progress, energy_range
-from foldminer.thermo.enumeration import GROWTH
 from foldminer.thermo.growth import weigh_walks
 from foldminer.thermo.moves import Runner, Weights, wander
 
@@ -70,7 +69,7 @@ class _Sampler:
         self._grown = np.zeros((walkers, 2))
         self._grids = [new_grid(chain) for _ in range(walkers)]
         states = np.random.SeedSequence(seed % 2**64).generate_state(walkers, np.uint64)
-        folds = np.zeros((walkers, 2, len(chain) - 1), np.uint8)
+        folds = np.tile(chain.lattice.straight(len(chain) - 1), (walkers, 2, 1))
         self._runners = [
             Runner(now, np.array([state]), visits, flows, best, np.array([levels]))
             for state, visits, flows, (now, best) in zip(
@@ -93,7 +92,7 @@ class _Sampler:
         lattice = self._chain.lattice
         wander(grid, lattice.symmetries, weights, runner, moves)
         steps = int(_GROWING_SHARE * moves)
-        grown += weigh_walks(grid, GROWTH[lattice.name], runner.random, steps)
+        grown += weigh_walks(grid, lattice.growth, runner.random, steps)
 
     def forget(self, kept: float) -> None:
         self._visits *= kept
@@ -150,7 +149,7 @@ class _Sampler:
         with np.errstate(divide="ignore"):
             logs = np.log(visits / np.maximum(by_bin, 1)[self._bins])
         logs += self._log_density(by_bin, flows)[self._bins]
-        bonds, growth = len(self._chain) - 1, GROWTH[self._chain.lattice.name]
+        bonds, growth = len(self._chain) - 1, self._chain.lattice.growth
         total = bonds * np.log(growth) + np.log(grown[0] / grown[1])
         return logs - np.logaddexp.reduce(logs) + total
 

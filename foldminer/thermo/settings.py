@@ -14,7 +14,6 @@ from foldminer.lattice import EnergyModel, Lattice, get_lattice
 from foldminer.lattice.budget import Budget
 from foldminer.options import FoldOptions, check_threads
 from foldminer.results.landscape import checked_temperatures
-from foldminer.thermo.contact_sets import LONGEST
 from foldminer.thermo.enumeration import expected_folds
 
 METHODS = ("auto", "exact", "sample")
@@ -123,6 +122,6 @@ class LandscapeOptions:
                 "would take more than a month; use the method sample"
             )
         stored = folds * (_SECONDS_A_STORED_FOLD + chains * _SECONDS_A_LOOKUP)
-        if 2 <= length <= LONGEST[self.geometry.name] and stored < chains * each:
+        if 2 <= length <= self.geometry.longest_stored and stored < chains * each:
             return "look up", stored
         return "enumerate", chains * each

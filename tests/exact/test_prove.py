@@ -14,7 +14,7 @@ from foldminer.exact import branching, prove
 from foldminer.exact.cores import search as cores
 from foldminer.exact.faces import search as faces
 from foldminer.lattice import LATTICES, Conformation
-from foldminer.lattice.bounds import fewest_runs, lower_bound
+from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import Budget, Stopped
 from foldminer.runner.race import first_result
 from tests.exact.brute import (
@@ -123,7 +123,7 @@ def test_no_bound_is_above_a_published_fold(instance):
         ("cubic", [0, 1, 2, 4, 5, 7]),
     ],
 )
-def test_fewest_runs_is_met_by_the_densest_cluster(lattice, pairs):
+def test_most_pairs_is_met_by_the_densest_cluster(lattice, pairs):
     geometry = LATTICES[lattice]
     clusters = {frozenset([(0,) * geometry.dimensions])}
     for size, most in enumerate(pairs, 1):
@@ -132,7 +132,7 @@ def test_fewest_runs_is_met_by_the_densest_cluster(lattice, pairs):
             for cluster in clusters
         }
         found = max(sum(site in cluster for site in beside[cluster]) for cluster in clusters) // 2
-        assert found == most == size * geometry.coordination // 2 - fewest_runs(geometry, size)
+        assert found == most == geometry.most_pairs(size)
         grown = (cluster | {site} for cluster in clusters for site in beside[cluster])
         clusters = {one for one in grown if len(one) > size and not any(min(one))}
 

@@ -16,7 +16,6 @@ from foldminer.search.core import operators as core_operators
 from foldminer.search.core.boxes import new_frame
 from foldminer.search.core.cost_to_go import NONE, Box, cost_to_go, find_legs
 from foldminer.search.problem import Problem
-from foldminer.search.recipes import RECIPES
 from foldminer.search.window import network
 from foldminer.search.window import operators as window_operators
 from foldminer.search.window.view import surroundings, view
@@ -28,7 +27,7 @@ SQUARE = LATTICES["square"]
 
 def breed(operator, problem, random, mother=NOTHING, father=NOTHING, width=40):
     energy = naive.energy_of_directions(problem.chain, mother) if len(mother) else 0
-    recipe = RECIPES[problem.chain.lattice.name]
+    recipe = problem.chain.lattice.recipe
     return operator(Breeding(problem, recipe, random, width, mother, father, energy))
 
 

@@ -18,6 +18,7 @@ from foldminer.results.fold import Fold
 MOST_LISTED = 25_000
 MOST_RESIDUES_DRAWN = 1_500_000
 _LONGEST_DESCRIPTION = 200
+_GEOMETRY = ("name", "letters", "steps", "axes", "bipartite", "buried_at")
 _FIELDS = (
     *("id", "rank", "family", "family_name"),
     *("energy", "lower_bound", "optimal", "similarity", "gaps"),
@@ -68,7 +69,7 @@ def content(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any])
             for (family, name), count in families.most_common()
         ],
         "settings": _settings_line(settings),
-        "lattice": asdict(get_lattice(settings["lattice"])),
+        "lattice": {name: getattr(get_lattice(settings["lattice"]), name) for name in _GEOMETRY},
         "kinds": {letter: kind._asdict() for letter, kind in palette.items()},
         "patterns": _patterns(patterns),
         "patterns_note": _patterns_note(patterns),

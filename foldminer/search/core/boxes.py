@@ -15,7 +15,7 @@ from foldminer._numba.bits import random_share, random_state
 from foldminer._numba.jit import kernel
 from foldminer.lattice import Lattice
 from foldminer.lattice.grid import OCCUPIED
-from foldminer.search.recipes import CoreRecipe
+from foldminer.lattice.recipes import CoreRecipe
 
 MARGIN = 3
 """Sites between a core or a parent's residues and the walls."""

@@ -47,7 +47,7 @@ def _grow(
         np.interp(depth, (-0.15, 0.35), (1, 0)).astype(np.float32),
     )
     spoil = random.uniform(*recipe.spoil)
-    stranding = np.array(recipe.stranding + (0,) * len(frame.steps), np.float32)
+    stranding = np.array(recipe.empty_site_costs + (0,) * len(frame.steps), np.float32)
     weights = CoreWeights(1 / problem.contact, spoil, stranding, recipe.foresight, recipe.noise)
     state = random_state(random)
     through, work = grow_in_box(box, problem.spoils, weights, breeding.width, directions, state)

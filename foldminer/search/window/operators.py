@@ -42,7 +42,7 @@ def _extend(
         random.uniform(*recipe.noise),
     )
     rows = network.rows[first : last + 1]
-    network = quirky(network._replace(rows=rows), random.uniform(*recipe.quirk), random)
+    network = quirky(network._replace(rows=rows), random.uniform(*recipe.perturbation), random)
     grown = np.zeros(len(donor) or last, np.uint8)
     grown[:first] = head
     found, ranked = extend(

@@ -15,7 +15,7 @@ class CoreRecipe:
     squareness: Range
     """From 0 for a ball to 1 for a box."""
     spoil: Range
-    stranding: tuple[float, float, float]
+    empty_site_costs: tuple[float, float, float]
     piece: Range
     """The most residues that a seed grows round one core."""
     hydrophobic_tolls: tuple[float, ...]
@@ -41,8 +41,8 @@ class WindowRecipe:
     trust: Range = (1.1, 1.9)
     spoil: Range = (0, 0.4)
     noise: Range = (0, 0.5)
-    quirk: Range = (0.1, 0.5)
-    """See `network.quirky`."""
+    perturbation: Range = (0.1, 0.5)
+    """The most by which a unit of the window's network counts for more or less."""
     drift: float = 0.05
     span: Range = (40, 110)
     """Residues regrown by a splice."""
@@ -76,23 +76,23 @@ class Recipe:
     """Of those, in contacts."""
 
 
-_PLANE = Recipe(
+IN_PLANE = Recipe(
     CoreRecipe(
         size=(1.0, 1.14),
         squareness=(0.4, 0.8),
         spoil=(0.3, 1.0),
-        stranding=(0.2, 1.4, 0.25),
+        empty_site_costs=(0.2, 1.4, 0.25),
         piece=(80, 180),
         hydrophobic_tolls=(-0.55, -0.3, -0.2, 0, 0.5, 1.1, 2.3, 6.5),
         polar_tolls=(3.8, 2.7, 1.2, 0.55, 0, -0.1, -0.25, -0.8),
     )
 )
-_SPACE = Recipe(
+IN_SPACE = Recipe(
     CoreRecipe(
         size=(0.98, 1.06),
         squareness=(0.25, 0.55),
         spoil=(0, 0.7),
-        stranding=(1.0, 0.6, 0.2),
+        empty_site_costs=(1.0, 0.6, 0.2),
         piece=(500, 500),
         hydrophobic_tolls=(-0.55, -0.3, -0.2, 0, 0.9, 1.8, 3.4, 8),
         polar_tolls=(6, 4.3, 2, 0.9, 0, -0.1, -0.25, -0.8),
@@ -103,18 +103,14 @@ _SPACE = Recipe(
     widening=0.6,
     narrowing=0.35,
 )
-RECIPES = {
-    "square": replace(
-        _PLANE,
-        operators={"window": {"splice": 0.4, "cross": 1}, "core": {"regrow_ends": 1, "splice": 1}},
-        widths={"core": 250, "window": 130},
-        narrowing=0.3,
-        widening=0.15,
-        pulls=0.1,
-        patience=0.6,
-        patience_power=2,
-    ),
-    "triangular": _PLANE,
-    "cubic": _SPACE,
-    "fcc": _SPACE,
-}
+WITH_WINDOW = replace(
+    IN_PLANE,
+    operators={"window": {"splice": 0.4, "cross": 1}, "core": {"regrow_ends": 1, "splice": 1}},
+    widths={"core": 250, "window": 130},
+    narrowing=0.3,
+    widening=0.15,
+    pulls=0.1,
+    patience=0.6,
+    patience_power=2,
+)
+"""The window guide works on the square lattice only."""
