@@ -1,6 +1,9 @@
-"""Classify, annotate, fold: the one place that knows the order of the stages."""
+"""Classify, annotate, fold, describe, find patterns: the one place that knows this order.
 
-from collections.abc import Sequence
+Stages that are slow to load are imported when they run, so folding a pattern never waits for them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import floor, inf
@@ -9,10 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from foldminer import descriptors
 from foldminer.lattice import Chain, get_lattice
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
 from foldminer.options import FoldOptions
-from foldminer.results.fold import Fold
+from foldminer.results.fold import Fold, FoldedBatch
+from foldminer.results.patterns import DescriptorBlock, Patterns
 from foldminer.results.protein import Annotation, Classification
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Ranking
@@ -36,16 +41,44 @@ class Prepared:
         return Criteria(self.annotation.buried_probability, self.classification.inserted)
 
 
+def fold_batch(
+    records: list[Record],
+    options: FoldOptions,
+    threads: int = 1,
+    stop: Event | None = None,
+    *,
+    describe: bool = False,
+) -> FoldedBatch:
+    """Run the stages that take one record at a time. `find_patterns` follows, on all of them."""
+    folds = [
+        fold
+        for prepared in prepare(records, options)
+        for fold in fold_prepared(prepared, options, threads=threads, stop=stop)
+    ]
+    rows = [list(descriptors.describe_fold(fold).values()) for fold in folds if describe]
+    return FoldedBatch(len(records), folds, rows)
+
+
+def descriptor_names() -> Sequence[str]:
+    return descriptors.COLUMNS
+
+
+def find_patterns(blocks: Callable[[], Iterator[DescriptorBlock]], ranked: bool) -> Patterns:
+    """Run PPA on the descriptors of a whole run, which `blocks` reads afresh at each call."""
+    return descriptors.principal_patterns(blocks, ranked)
+
+
 def prepare(records: Sequence[Record], options: FoldOptions) -> list[Prepared]:
     """Run the Bayes and HMM stages, which are quicker on many records at once."""
     lattice, model = get_lattice(options.lattice), options.energy_model
-    labels = iter(_label([record for record in records if not record.is_pattern], options))
+    proteins = [record for record in records if not record.is_pattern]
+    stages = _classify_and_annotate(proteins, options)
     prepared = []
     for record in records:
         if record.is_pattern:
             prepared.append(Prepared(record, Chain(record.sequence, lattice, model)))
             continue
-        classification, annotation = next(labels)
+        classification, annotation = next(stages)
         pattern = model.pattern(record.sequence)
         if options.hydrophobic_from_hmm:
             pattern = "".join(
@@ -58,16 +91,21 @@ def prepare(records: Sequence[Record], options: FoldOptions) -> list[Prepared]:
     return prepared
 
 
-def _label(proteins: list[Record], options: FoldOptions) -> list[tuple[Classification, Annotation]]:
-    if not proteins:
-        return []
-    # Imported here so that folding patterns does not wait for hmmlearn and pyhmmer to load.
+def load_models(options: FoldOptions) -> tuple[Any, Any]:
+    """The family library and the HMM."""
     from foldminer.domains import load_families
     from foldminer.hmm import load_residue_model
 
-    classifications = load_families(options.families).classify(proteins)
-    annotations = load_residue_model(options.residue_model).annotate(proteins, classifications)
-    return list(zip(classifications, annotations, strict=True))
+    return load_families(options.families), load_residue_model(options.residue_model)
+
+
+def _classify_and_annotate(
+    proteins: list[Record], options: FoldOptions
+) -> Iterator[tuple[Classification, Annotation]]:
+    """Nothing is loaded until the first result is asked for."""
+    library, hmm = load_models(options)
+    classifications = library.classify(proteins)
+    yield from zip(classifications, hmm.annotate(proteins, classifications), strict=True)
 
 
 def fold_prepared(
@@ -87,7 +125,7 @@ def fold_prepared(
     outcome = search(
         chain, prepared.criteria, ranking, stop_rule, budget, seed=options.seed, threads=threads
     )
-    labels = _label_fields(prepared)
+    protein_fields = _protein_fields(prepared)
     return [
         Fold(
             id=record.id,
@@ -105,13 +143,13 @@ def fold_prepared(
             moves=candidate.conformation.moves,
             seed=options.seed,
             work=budget.spent,
-            **labels,
+            **protein_fields,
         )
         for rank, candidate in enumerate(outcome.folds, 1)
     ]
 
 
-def _label_fields(prepared: Prepared) -> dict[str, Any]:
+def _protein_fields(prepared: Prepared) -> dict[str, Any]:
     classification, annotation = prepared.classification, prepared.annotation
     if classification is None or annotation is None:
         return {}

@@ -1,14 +1,16 @@
 """`foldminer.fold` and `foldminer.fold_many`."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from foldminer.errors import InputError
 from foldminer.options import FoldOptions, check_threads
-from foldminer.pipeline import fold_prepared, prepare
+from foldminer.pipeline import fold_batch
 from foldminer.results.fold import Fold
-from foldminer.runner.ordering import fold_records
+from foldminer.runner.ordering import run_batches
+from foldminer.runner.workers import open_workers
 from foldminer.sequences import as_records
 
 
@@ -54,8 +56,8 @@ def fold(
     records = as_records(sequence, alphabet=alphabet, model=options.energy_model)
     if len(records) != 1:
         raise InputError(f"fold takes one sequence, not {len(records)}; use fold_many")
-    folds = fold_prepared(prepare(records, options)[0], options, threads=check_threads(threads))
-    return folds if options.top or options.pareto else folds[0]
+    folds = fold_batch(records, options, check_threads(threads)).folds
+    return folds if options.is_ranked else folds[0]
 
 
 def fold_many(
@@ -74,5 +76,6 @@ def fold_many(
     """
     options = FoldOptions(**settings)
     records = as_records(sequences, alphabet=alphabet, model=options.energy_model)
-    folded = fold_records(records, options, threads=threads, scheduler=scheduler)
-    return [one for folds in folded for one in folds]
+    with open_workers(threads, scheduler) as workers:
+        batches = chain.from_iterable(run_batches(fold_batch, records, options, workers))
+        return [one for batch in batches for one in batch.folds]

@@ -1,8 +1,6 @@
 """`foldminer.classify` and `foldminer.annotate`: the Bayes and HMM stages alone."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +11,7 @@ from foldminer.errors import InputError, OptionError
 from foldminer.hmm import load_residue_model
 from foldminer.options import check_threads
 from foldminer.results.protein import Annotation, Classification
+from foldminer.runner.threads import in_order
 from foldminer.sequences import Record, as_records
 
 Result = TypeVar("Result")
@@ -66,16 +65,7 @@ def in_batches(
     work: Callable[[list[Record]], Result], records: Iterable[Record], threads: int
 ) -> Generator[Result, None, None]:
     """What `work` makes of each batch of proteins, in order."""
-    threads = check_threads(threads)
-    if threads == 1:
-        yield from map(work, _batches(records))
-        return
-    from foldminer.runner.ordering import run_in_order
-    from foldminer.runner.threads import Threads
-
-    tasks = (partial(lambda batch, _stop: work(batch), batch) for batch in _batches(records))
-    with closing(Threads(threads)) as workers:
-        yield from chain.from_iterable(run_in_order(enumerate(tasks), workers, {}))
+    yield from in_order(work, _batches(records), check_threads(threads))
 
 
 def require_protein(record: Record) -> None:

@@ -103,7 +103,7 @@ def command(
     foldminer fold -s HPHPPHHPHPPHPHHPPHPH
     foldminer fold proteins.fasta --effort 0.05 -o results
     """
-    # The runner has the cores. Threads of BLAS would only spin beside it.
+    # The runner has the CPUs. Threads of BLAS would only spin beside it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     with exit_on_interrupt("Interrupted. The same command resumes.\n" if folder else ""):

@@ -16,9 +16,11 @@ from foldminer.cli.streams import emit
 from foldminer.exact.groups import MAX_LENGTH
 from foldminer.options import FoldOptions
 from foldminer.output.listing import header, listing
+from foldminer.pipeline import fold_batch
 from foldminer.results.fold import Fold
 from foldminer.runner.batches import cost_of
-from foldminer.runner.ordering import fold_batches, hire
+from foldminer.runner.ordering import run_batches
+from foldminer.runner.workers import open_workers
 from foldminer.sequences import Input
 
 _ROWS_OF_A_FOLDER = 20
@@ -60,49 +62,29 @@ class Run:
 
     def _folds(self) -> Generator[list[Fold], None, None]:
         with (
-            hire(self.threads, self.scheduler) as workers,
+            open_workers(self.threads, self.scheduler) as workers,
             progress_bar("Folding", len(self.records), quiet=self.quiet) as advance,
         ):
-            for ready in fold_batches(self.records, self.options, list, workers):
-                advance(sum(map(len, ready)))
-                yield [fold for batch in ready for folds in batch for fold in folds]
+            for ready in run_batches(fold_batch, self.records, self.options, workers):
+                advance(sum(batch.records for batch in ready))
+                yield [fold for batch in ready for fold in batch.folds]
 
-    def save(self, folder: Path, files: list[str], drawings: int, overwrite: bool) -> None:
+    def save(self, path: Path, files: list[str], drawings: int, overwrite: bool) -> None:
         """Fill the folder, and only then print: a reader who leaves early must not end the run."""
-        from foldminer.output.folder import Manifest, claim, finish
+        from foldminer.runner.saving import fill, folder_for
 
-        _check_model_files(self.options)
         total = len(self.records)
-        wanted = Manifest.new(self.options, self.records.digest.hexdigest(), total)
-        inputs = [
-            *files,
-            str(self.options.model),
-            self.options.families,
-            self.options.residue_model,
-        ]
-        with (
-            hire(self.threads, self.scheduler) as workers,
-            claim(folder, wanted, inputs, overwrite=overwrite) as ledger,
-        ):
-            if ledger.done:
-                note(f"{folder} already holds {ledger.done:,} of the {total:,} records")
-            self._announce(ledger.done)
-            with progress_bar("Folding", total, done=ledger.done, quiet=self.quiet) as advance:
-                for ready in fold_batches(
-                    self.records,
-                    self.options,
-                    ledger.layout.lines,
-                    workers,
-                    start=ledger.done,
-                    shelf=ledger.shelf,
-                ):
-                    ledger.add(ready)
-                    advance(sum(lines.records for lines in ready))
-                finish(ledger, drawings=drawings, rejects=self.records.rejects)
-        self._print_saved(folder, drawings)
+        opening = folder_for(path, self.records, self.options, files, overwrite)
+        with open_workers(self.threads, self.scheduler) as workers, opening as folder:
+            if folder.done:
+                note(f"{path} already holds {folder.done:,} of the {total:,} records")
+            self._announce(folder.done)
+            with progress_bar("Folding", total, done=folder.done, quiet=self.quiet) as advance:
+                fill(folder, self.records, self.options, workers, advance, drawings)
+        self._print_saved(path, drawings)
 
     def _print_saved(self, folder: Path, drawings: int) -> None:
-        from foldminer.output.folder import names, read_folds
+        from foldminer.output.folder import lines, names
 
         if self.view != "table":
             name = names.FOLDS_TSV if self.view == "tsv" else names.FOLDS_JSONL
@@ -110,18 +92,8 @@ class Run:
                 shutil.copyfileobj(file, sys.stdout.buffer)
             sys.stdout.buffer.flush()
             return
-        folds = read_folds(folder)
+        folds = lines.read_folds(folder)
         show_folds(islice(folds, _ROWS_OF_A_FOLDER), self.records, self.options, min(1, drawings))
         if next(folds, None):
             emit(f"These are the first {_ROWS_OF_A_FOLDER} folds; {names.FOLDS_TSV} has all.\n")
         emit(f"Open {printable(str(folder / names.REPORT))} for the report.\n")
-
-
-def _check_model_files(options: FoldOptions) -> None:
-    """A wrong file must be found before a folder is made out to it."""
-    if options.families or options.residue_model:
-        from foldminer.domains import load_families
-        from foldminer.hmm import load_residue_model
-
-        load_families(options.families)
-        load_residue_model(options.residue_model)

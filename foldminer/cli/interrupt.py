@@ -17,7 +17,7 @@ _CLEAR_LINE = "\r\x1b[2K"
 
 
 @contextmanager
-def exit_on_interrupt(farewell: str = "") -> Iterator[None]:
+def exit_on_interrupt(message: str = "") -> Iterator[None]:
     """Let Ctrl-C end the process with status 130, and a broken pipe with 141, without unwinding.
 
     A KeyboardInterrupt can be swallowed or turned into an ImportError by a library that is
@@ -28,7 +28,7 @@ def exit_on_interrupt(farewell: str = "") -> Iterator[None]:
     def leave(*_: object) -> None:
         with suppress(OSError):
             tidy = _CLEAR_LINE if os.isatty(_STDERR) else ""
-            os.write(_STDERR, (tidy + farewell).encode(errors="replace"))
+            os.write(_STDERR, (tidy + message).encode(errors="replace"))
         os._exit(130)
 
     with _handled_by(leave), _watched(leave):
@@ -43,23 +43,23 @@ def exit_on_interrupt(farewell: str = "") -> Iterator[None]:
 @contextmanager
 def _watched(leave: Callable[[], None]) -> Iterator[None]:
     """Python's handlers wait while the main thread is in compiled code, so a thread listens too."""
-    ear, mouth = socket.socketpair()
-    mouth.setblocking(False)
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
 
     def listen() -> None:
-        with ear:
-            while heard := ear.recv(1):
+        with receiver:
+            while heard := receiver.recv(1):
                 if heard[0] == signal.SIGINT:
                     time.sleep(_GRACE_SECONDS)
                     leave()
 
     Thread(target=listen, daemon=True).start()
-    before = signal.set_wakeup_fd(mouth.fileno(), warn_on_full_buffer=False)
+    before = signal.set_wakeup_fd(sender.fileno(), warn_on_full_buffer=False)
     try:
         yield
     finally:
         signal.set_wakeup_fd(before)
-        mouth.close()
+        sender.close()
 
 
 def unwind_on_interrupt() -> AbstractContextManager[None]:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from foldminer.errors import FoldminerWarning
-from foldminer.runner.threads import available_cores
+from foldminer.runner.threads import available_cpus
 
 Decorator = Callable[[Any], Any]
 
@@ -106,9 +106,9 @@ threads = click.option(
     "-j",
     "--threads",
     type=click.IntRange(min=1),
-    default=available_cores,
+    default=available_cpus,
     metavar="N",
-    help="Threads to use.  [default: the available cores]",
+    help="Threads to use.  [default: the available CPUs]",
 )
 output_format = click.option(
     "--format",

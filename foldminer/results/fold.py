@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from foldminer.lattice import Conformation, get_lattice
 from foldminer.results.protein import Domain
@@ -72,6 +72,15 @@ class Fold:
         from foldminer.output.drawing import svg  # only here does a result reach up to output
 
         return svg(self)
+
+
+class FoldedBatch(NamedTuple):
+    """What the pipeline makes of some records."""
+
+    records: int
+    folds: list[Fold]
+    descriptors: list[list[float]]
+    """A row for each fold, if they were asked for."""
 
 
 def each_fold(folds: Fold | Iterable[Fold]) -> Iterator[Fold]:

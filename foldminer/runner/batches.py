@@ -11,7 +11,7 @@ from foldminer.sequences import Record
 
 # Rough costs in seconds. They steer the sharing of work and announce a wait, and change no result.
 _SEARCH_PER_RESIDUE = 1 / 150
-_LABELS_PER_RESIDUE = 1.5e-5
+_BAYES_AND_HMM_PER_RESIDUE = 1.5e-5
 _PER_RECORD = 2e-3
 _BATCH = 0.15
 """Long enough to hide what a task costs on Dask, short enough to lose nothing that matters."""
@@ -28,8 +28,8 @@ class Batch:
 def cost_of(record: Record, options: FoldOptions) -> float:
     length = len(record.sequence)
     search = options.time or options.effort * length * _SEARCH_PER_RESIDUE
-    labels = 0 if record.is_pattern else length * _LABELS_PER_RESIDUE
-    return max(_PER_RECORD + labels + search, _BATCH if options.exact else 0)
+    earlier_stages = 0 if record.is_pattern else length * _BAYES_AND_HMM_PER_RESIDUE
+    return max(_PER_RECORD + earlier_stages + search, _BATCH if options.exact else 0)
 
 
 def cut(records: Iterable[Record], options: FoldOptions, start: int = 0) -> Iterator[Batch]:
@@ -60,7 +60,7 @@ def share_threads(
 
     A batch takes several when the work behind it is too little to keep the other threads busy:
     at the end of the input, or when it dwarfs its followers. It takes twice its part, so that
-    it can fill the cores that others leave. Searches that are `timed` would only rob each other
+    it can fill the CPUs that others leave. Searches that are `timed` would only rob each other
     that way, so they take just the threads that no batch will use.
     """
     ahead = deque(islice(batches, lookahead))

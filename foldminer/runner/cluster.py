@@ -12,7 +12,7 @@ from time import monotonic
 from foldminer import __version__
 from foldminer._io.text import note
 from foldminer.errors import OptionError
-from foldminer.runner.workers import Result
+from foldminer.runner.threads import Result
 
 try:
     import distributed
@@ -29,7 +29,7 @@ _ADDRESS = re.compile(r"\w+://.*|[^/\\]*:\d+")
 _CONNECT_SECONDS = 10
 _START_SECONDS = 30
 """A scheduler writes its file only once it has started."""
-_CENSUS_SECONDS = 5
+_RECOUNT_SECONDS = 5
 
 
 class _Abandoned(Event):
@@ -67,13 +67,13 @@ def _connect(scheduler: str) -> distributed.Client:
     """Dask would wait for ever on a port that stays silent, or for a file that never comes."""
     attempt: Future[distributed.Client] = Future()
 
-    def dial() -> None:
+    def connect() -> None:
         try:
             attempt.set_result(_client(scheduler))
         except Exception as error:
             attempt.set_exception(error)
 
-    Thread(target=dial, daemon=True).start()
+    Thread(target=connect, daemon=True).start()
     seconds = _CONNECT_SECONDS if _ADDRESS.fullmatch(scheduler) else _START_SECONDS
     try:
         client = attempt.result(seconds)
@@ -104,19 +104,19 @@ class Cluster:
         self._client = client
         self._executor = self._client.get_executor(pure=False)
         self._submitted = 0
-        self._take_census()
+        self._count_threads()
         if not self._threads:
             note("the scheduler has no workers yet; waiting for one")
 
-    def _take_census(self) -> None:
+    def _count_threads(self) -> None:
         self._threads = sum(self._client.nthreads().values())
         self._counted = monotonic()
 
     @property
     def slots(self) -> int:
         """Counted afresh now and then, since a batch system adds and ends workers at will."""
-        if monotonic() - self._counted > _CENSUS_SECONDS:
-            self._take_census()
+        if monotonic() - self._counted > _RECOUNT_SECONDS:
+            self._count_threads()
         return max(1, self._threads)
 
     def submit(self, task: Callable[[Event], Result]) -> Future[Result]:

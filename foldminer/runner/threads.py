@@ -15,8 +15,8 @@ _READY_PER_THREAD = 8
 """How many results of `in_order` a thread may have ready before they are used."""
 
 
-def available_cores() -> int:
-    """The cores that this process may use, which under Slurm or taskset are not all there are."""
+def available_cpus() -> int:
+    """The CPUs that this process may use, which under Slurm or taskset are not all there are."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -68,7 +68,7 @@ class Tasks(Generic[Result]):
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """`map` on threads, never so far ahead that results pile up or Ctrl-C has long to wait."""
+    """`map` on threads, never so far ahead that results accumulate or Ctrl-C has long to wait."""
     with Tasks[Result](threads) as tasks:
         for item in items:
             tasks.put(partial(work, item))

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, closing
 from threading import Event
-from typing import Protocol, TypeVar
+from typing import Protocol
 
-Result = TypeVar("Result")
+from foldminer.options import check_threads
+from foldminer.runner.threads import Result, Threads
 
 
 class Workers(Protocol):
@@ -15,3 +17,13 @@ class Workers(Protocol):
 
     def submit(self, task: Callable[[Event], Result]) -> Future[Result]:
         """Queue `task`, which is given an event that tells it to give up."""
+
+
+def open_workers(threads: int, scheduler: str | None) -> AbstractContextManager[Workers]:
+    """Threads of this machine, or the workers of a Dask scheduler. Leaving stops their work."""
+    threads = check_threads(threads)
+    if not scheduler:
+        return closing(Threads(threads))
+    from foldminer.runner.cluster import cluster_workers
+
+    return cluster_workers(str(scheduler))

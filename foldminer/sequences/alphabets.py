@@ -45,7 +45,7 @@ class Alphabet:
         if len(letters) > MAX_RESIDUES:
             raise too_long(f"{len(letters):,}")
         if name == "auto":
-            self._weigh(id, self._as_pattern(letters).upper(), is_binary=letters.isdigit())
+            self._note_evidence(id, self._as_pattern(letters).upper(), is_binary=letters.isdigit())
         elif name == "protein" and letters.isdigit():
             raise BadSequence("1 and 0 are the H and P of a pattern, not amino acids")
         elif name == "pattern" and (rest := self._as_pattern(letters).lstrip(self.model.letters)):
@@ -54,7 +54,7 @@ class Alphabet:
                 f"letters {self.model.letters}"
             )
 
-    def _weigh(self, id: str, letters: str, is_binary: bool) -> None:
+    def _note_evidence(self, id: str, letters: str, is_binary: bool) -> None:
         """A typo must not turn a pattern, and all others beside it, into proteins."""
         if _looks_like_dna(letters):
             raise BadSequence(f"this looks like DNA or RNA; translate it, {_OR_PROTEIN}")
@@ -73,7 +73,7 @@ class Alphabet:
         self._like_patterns += is_like
         self._has_pattern |= is_sure
 
-    def settle(self) -> None:
+    def decide(self) -> None:
         """Call after the last `check`, before the first `record`."""
         if self._protein and (self._has_pattern or 2 * self._like_patterns > self._count):
             raise InputError(

@@ -64,7 +64,7 @@ class Reader:
         """Report on the whole input. Skipping bad records is no use unless some good are left."""
         if self.rejects and not (self.skip_invalid and may_go_on):
             raise self._error()
-        self.alphabet.settle()
+        self.alphabet.decide()
         for reject in self.rejects[:_MOST_NOTES]:
             note(f"skipped {reject}")
         if len(self.rejects) > _MOST_NOTES:

@@ -9,7 +9,7 @@ from foldminer.sequences.records import BadSequence
 COMMENT_MARKS = (";", "#")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\xad\x1a"))
 _NO_GAPS = dict.fromkeys(map(ord, "-.~"))
-_FURNITURE = re.compile(r"//|[\d\s]*|ORIGIN|SQ +SEQUENCE .*;")
+_AROUND_SEQUENCE = re.compile(r"//|[\d\s]*|ORIGIN|SQ +SEQUENCE .*;")
 """What GenBank and UniProt print around a sequence: an end mark, a ruler, a summary."""
 _NUMBERED = re.compile(r"(?:([0-9]{1,9})\s+)?(.*?)(?:\s+([0-9]{1,9}))?")
 _THREE_LETTER = re.compile(r"[A-Za-z]{3}([\s-]+[A-Za-z]{3}){2,}|([A-Z][a-z]{2}\s*){3,}")
@@ -54,7 +54,7 @@ def _without_numbers(lines: list[str]) -> dict[int, str]:
     rows: dict[int, str] = {}
     position = 0
     for offset, line in enumerate(lines):
-        if _FURNITURE.fullmatch(line):
+        if _AROUND_SEQUENCE.fullmatch(line):
             continue
         start, row, end = _NUMBERED.fullmatch(line).groups()  # type: ignore[union-attr]
         for pattern, reason in _FAULTS.items():

@@ -9,12 +9,12 @@ import pytest
 from click.testing import CliRunner
 from filelock import FileLock
 
+from foldminer import pipeline
 from foldminer.cli.main import main
 from foldminer.mining import PPA
 from foldminer.output.folder import durable, names
-from foldminer.output.folder.shelf import Shelf
+from foldminer.output.folder.waiting import WaitingBatches
 from foldminer.output.lock import LOCK
-from foldminer.runner import ordering
 from tests.runner.support import (
     CHEAP,
     contents,
@@ -51,13 +51,13 @@ def out(tmp_path):
 @pytest.fixture
 def folded_ids(monkeypatch):
     """The ids that reach the search."""
-    ids, prepare = [], ordering.prepare
+    ids, prepare = [], pipeline.prepare
 
     def watched(records, options):
         ids.extend(record.id for record in records)
         return prepare(records, options)
 
-    monkeypatch.setattr(ordering, "prepare", watched)
+    monkeypatch.setattr(pipeline, "prepare", watched)
     return ids
 
 
@@ -157,19 +157,19 @@ def test_a_full_disk_loses_nothing(writes, fasta, whole, out, monkeypatch, folde
 def test_records_that_finished_behind_a_slow_one_are_not_redone(
     fasta, whole, out, monkeypatch, folded_ids
 ):
-    prepare, shelf = ordering.prepare, Shelf(out / names.SHELF)
+    prepare, waiting = pipeline.prepare, WaitingBatches(out / names.WAITING)
 
     def first_never_ends(records, options):
         if records[0].id == "r0":
-            wait_until(lambda: len(shelf) >= 2)
+            wait_until(lambda: len(waiting) >= 2)
             raise OSError("gone")
         return prepare(records, options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(ordering, "prepare", first_never_ends)
+        patch.setattr(pipeline, "prepare", first_never_ends)
         assert fold(fasta, *SETTINGS, "-o", out, "-j", 2).exit_code == 1
-    kept, torn, *_ = sorted(shelf)
-    (out / names.SHELF / f"{torn}.json").write_text('{"records": 2')
+    kept, torn, *_ = sorted(waiting)
+    (out / names.WAITING / f"{torn}.json").write_text('{"records": 2')
     folded_ids.clear()
     fold(fasta, *SETTINGS, "-o", out)
     assert {f"r{kept}", f"r{torn}"} & set(folded_ids) == {f"r{torn}"}

@@ -35,7 +35,7 @@ def test_a_finished_folder_is_read():
 
 
 def test_repeating_a_finished_run_only_writes_the_report(copy, monkeypatch):
-    monkeypatch.delattr("foldminer.runner.ordering.prepare")
+    monkeypatch.delattr("foldminer.pipeline.prepare")
     folder = copy("finished")
     before = contents(folder)
     assert run(*FOLD, "--effort", 0.05, "-o", folder).exit_code == 0

@@ -4,11 +4,10 @@ from threading import Event
 
 import pytest
 
+from foldminer import fold_many
 from foldminer.errors import OptionError
-from foldminer.options import FoldOptions
-from foldminer.runner.ordering import fold_records, run_in_order
+from foldminer.runner.ordering import run_in_order
 from foldminer.runner.threads import Threads
-from foldminer.sequences import as_records
 from tests.runner.support import random_sequences, wait_until
 
 
@@ -18,29 +17,29 @@ def workers():
         yield threads
 
 
-def in_order(tasks, workers, shelf):
-    return chain.from_iterable(run_in_order(tasks, workers, shelf))
+def in_order(tasks, workers, waiting):
+    return chain.from_iterable(run_in_order(tasks, workers, waiting))
 
 
 def giving(value):
     return lambda stop: value
 
 
-def test_early_results_wait_on_the_shelf_until_their_turn(workers):
-    shelf = {}
+def test_early_results_wait_until_their_turn(workers):
+    waiting = {}
 
     def slow(stop):
-        wait_until(lambda: len(shelf) == 2, 20)
+        wait_until(lambda: len(waiting) == 2, 20)
         return "a"
 
-    results = in_order(enumerate([slow, giving("b"), giving("c")]), workers, shelf)
+    results = in_order(enumerate([slow, giving("b"), giving("c")]), workers, waiting)
     assert next(results) == "a"
-    assert shelf == {1: "b", 2: "c"}
+    assert waiting == {1: "b", 2: "c"}
     assert list(results) == ["b", "c"]
-    assert not shelf
+    assert not waiting
 
 
-def test_what_is_on_the_shelf_is_not_done_again(workers):
+def test_what_is_waiting_is_not_done_again(workers):
     tasks = enumerate([giving("a"), giving("again"), giving("c")])
     assert list(in_order(tasks, workers, {1: "b"})) == ["a", "b", "c"]
 
@@ -73,12 +72,12 @@ def test_closing_tells_running_tasks_to_give_up(workers):
 
 
 def test_folds_depend_on_neither_threads_nor_order():
-    records, options = as_records(random_sequences(12)), FoldOptions(effort=0.1)
-    alone = list(fold_records(records, options))
-    assert [folds[0].id for folds in alone] == [record.id for record in records]
-    assert list(fold_records(records[::-1], options, threads=3)) == alone[::-1]
+    sequences = random_sequences(12)
+    alone = fold_many(sequences, effort=0.1)
+    assert [fold.id for fold in alone] == list(sequences)
+    assert fold_many(dict(reversed(sequences.items())), effort=0.1, threads=3) == alone[::-1]
 
 
 def test_no_threads_is_a_usage_error():
     with pytest.raises(OptionError, match="threads"):
-        list(fold_records([], FoldOptions(), threads=0))
+        fold_many([], threads=0)

@@ -1,9 +1,8 @@
 """The results folder: tables that grow as records finish, and what is made from them at the end."""
 
-from foldminer.output.folder.claim import claim
 from foldminer.output.folder.finishing import finish
-from foldminer.output.folder.ledger import Ledger
-from foldminer.output.folder.lines import read_folds
+from foldminer.output.folder.growing import ResultsFolder
 from foldminer.output.folder.manifest import Manifest
+from foldminer.output.folder.opening import open_folder
 
-__all__ = ["Ledger", "Manifest", "claim", "finish", "read_folds"]
+__all__ = ["Manifest", "ResultsFolder", "finish", "open_folder"]

@@ -1,30 +1,37 @@
 """The files that are made from the finished tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from foldminer._io.text import note
 from foldminer._io.tsv import tsv_line
 from foldminer.output.drawing import svg
 from foldminer.output.folder import durable, names
-from foldminer.output.folder.ledger import Ledger
-from foldminer.output.folder.lines import read_folds
-from foldminer.output.patterns import Patterns
+from foldminer.output.folder.growing import ResultsFolder
+from foldminer.output.folder.lines import key_columns, read_folds
 from foldminer.output.report import report
 from foldminer.output.structure import structure_file, structure_suffix
+from foldminer.results.patterns import Patterns
 from foldminer.sequences import Reject
 
 
-def finish(ledger: Ledger, *, drawings: int, rejects: list[Reject]) -> None:
+def finish(
+    results: ResultsFolder,
+    patterns: Patterns,
+    *,
+    ranked: bool,
+    drawings: int,
+    rejects: list[Reject],
+) -> None:
     """Write each file that is not there yet. One that is there is whole, or the user's."""
-    folder = ledger.folder
-    ledger.shelf.remove()
+    folder = results.path
+    results.waiting.remove()
     pictures = [
         names.drawing(number, fold.id, suffix)
         for number, fold in enumerate(islice(read_folds(folder), drawings), 1)
         for suffix in (".svg", structure_suffix(fold))
     ]
-    missing = ledger.enlist([*pictures, *names.SUMMARIES, *[names.REJECTS] * bool(rejects)])
+    missing = results.register([*pictures, *names.SUMMARIES, *[names.REJECTS] * bool(rejects)])
 
     def add(name: str, pieces: Iterable[str]) -> None:
         if name in missing:
@@ -37,9 +44,20 @@ def finish(ledger: Ledger, *, drawings: int, rejects: list[Reject]) -> None:
     ):
         add(picture, map(svg, [fold]))
         add(structure, (text for _, text in map(structure_file, [fold])))
-    patterns = Patterns(folder / names.DESCRIPTORS, ranked=ledger.layout.ranked)
     if patterns.obstacle:
         note(f"{patterns.obstacle}; {names.PATTERNS} has only its header")
-    add(names.PATTERNS, patterns.score_lines(ledger.layout.key))
-    add(names.LOADINGS, patterns.loading_lines())
-    add(names.REPORT, report(read_folds(folder), patterns, ledger.manifest.settings))
+    add(names.PATTERNS, _score_lines(patterns, ranked))
+    add(names.LOADINGS, _loading_lines(patterns))
+    add(names.REPORT, report(read_folds(folder), patterns, results.manifest.settings))
+
+
+def _score_lines(patterns: Patterns, ranked: bool) -> Iterator[str]:
+    yield tsv_line((*key_columns(ranked), *patterns.names, "dominant_pattern"))
+    for key, scores, dominant in patterns.scores():
+        yield f"{key}\t{tsv_line((*scores, dominant))}"
+
+
+def _loading_lines(patterns: Patterns) -> Iterator[str]:
+    yield tsv_line(("feature", *patterns.names, "pattern", "communality"))
+    for feature, loadings, pattern, communality in patterns.loadings:
+        yield tsv_line((feature, *loadings, pattern, communality))

@@ -1,15 +1,20 @@
-"""The lines that a batch of records adds to a folder's tables. Workers make them."""
+"""The lines of a folder's tables, which workers make, and what is read back from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from foldminer._io.jsonl import json_records
 from foldminer._io.tsv import tsv_line
-from foldminer.descriptors import COLUMNS, describe_fold
 from foldminer.output.folder.names import DESCRIPTORS, FOLDS_JSONL, FOLDS_TSV
 from foldminer.output.listing import header, listing
-from foldminer.results.fold import Fold
+from foldminer.results.fold import Fold, FoldedBatch
+from foldminer.results.patterns import DescriptorBlock
+
+_BLOCK_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -19,42 +24,36 @@ class Lines:
     """The text for each table, by its file name."""
 
 
-@dataclass(frozen=True)
-class Layout:
-    """What the tables look like. The rank is part of a row's key if records have several."""
+def key_columns(ranked: bool) -> Sequence[str]:
+    """The rank is part of a row's key if records have several."""
+    return ("id", "rank") if ranked else ("id",)
 
-    ranked: bool
 
-    @property
-    def key(self) -> tuple[str, ...]:
-        return ("id", "rank") if self.ranked else ("id",)
+def header_lines(descriptors: Iterable[str], ranked: bool) -> Lines:
+    names = tsv_line((*key_columns(ranked), *descriptors))
+    return Lines(0, {FOLDS_JSONL: header("jsonl"), FOLDS_TSV: header("tsv"), DESCRIPTORS: names})
 
-    def headers(self) -> Lines:
-        return Lines(
-            0,
-            {
-                FOLDS_JSONL: header("jsonl"),
-                FOLDS_TSV: header("tsv"),
-                DESCRIPTORS: tsv_line((*self.key, *COLUMNS)),
-            },
-        )
 
-    def lines(self, folded: list[list[Fold]]) -> Lines:
-        folds = [fold for folds in folded for fold in folds]
-        return Lines(
-            len(folded),
-            {
-                FOLDS_JSONL: listing(folds, "jsonl"),
-                FOLDS_TSV: listing(folds, "tsv"),
-                DESCRIPTORS: "".join(map(self._descriptors, folds)),
-            },
-        )
-
-    def _descriptors(self, fold: Fold) -> str:
-        key = (getattr(fold, name) for name in self.key)
-        return tsv_line((*key, *describe_fold(fold).values()))
+def batch_lines(batch: FoldedBatch, ranked: bool) -> Lines:
+    rows = (
+        tsv_line((*(getattr(fold, name) for name in key_columns(ranked)), *values))
+        for fold, values in zip(batch.folds, batch.descriptors, strict=True)
+    )
+    tables = {FOLDS_JSONL: listing(batch.folds, "jsonl"), FOLDS_TSV: listing(batch.folds, "tsv")}
+    return Lines(batch.records, tables | {DESCRIPTORS: "".join(rows)})
 
 
 def read_folds(folder: Path) -> Iterator[Fold]:
     with (folder / FOLDS_JSONL).open(encoding="utf-8") as file:
         yield from (Fold.from_dict(record) for _, record in json_records(file, file.name))
+
+
+def read_descriptors(folder: Path, ranked: bool) -> Iterator[DescriptorBlock]:
+    """The keys stay in TSV, to be copied into patterns.tsv."""
+    with (folder / DESCRIPTORS).open(encoding="utf-8", newline="\n") as file:
+        width = len(next(file).split("\t")) - len(key_columns(ranked))
+        while lines := list(islice(file, _BLOCK_ROWS)):
+            rows = [line[:-1].rsplit("\t", width) for line in lines]
+            is_best = [not ranked or row[0].endswith("\t1") for row in rows]
+            values = [[float(cell or "nan") for cell in row[1:]] for row in rows]
+            yield DescriptorBlock([row[0] for row in rows], np.array(is_best), np.array(values))

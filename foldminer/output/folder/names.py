@@ -16,7 +16,7 @@ TABLES = (FOLDS_JSONL, FOLDS_TSV, DESCRIPTORS)
 SUMMARIES = (PATTERNS, LOADINGS, REPORT)
 ALWAYS = TABLES + SUMMARIES
 DRAWINGS = "drawings"
-SHELF = ".foldminer-waiting"
+WAITING = ".foldminer-waiting"
 PARTIAL = ".foldminer-partial"
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")

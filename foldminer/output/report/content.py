@@ -12,8 +12,8 @@ import numpy as np
 from foldminer import __version__
 from foldminer.lattice import get_lattice
 from foldminer.output.palette import Kind, kinds
-from foldminer.output.patterns import Patterns
 from foldminer.results.fold import Fold
+from foldminer.results.patterns import Patterns
 
 MOST_LISTED = 25_000
 MOST_RESIDUES_DRAWN = 1_500_000
@@ -49,7 +49,7 @@ class Totals:
 
 def content(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any]) -> Iterator[str]:
     """One JSON object, in pieces."""
-    totals, residues, scores = Totals(), 0, patterns.rows()
+    totals, residues, scores = Totals(), 0, patterns.scores()
     families: Counter[tuple[str, str]] = Counter()
     palette: dict[str, Kind] = {}
     yield '{"folds":['
@@ -115,34 +115,32 @@ def _settings_line(settings: dict[str, Any]) -> str:
 
 
 def _patterns(patterns: Patterns) -> dict[str, Any] | None:
-    if patterns.model is None:
+    if patterns.obstacle:
         return None
-    features, loadings, *_ = zip(*patterns.loadings(), strict=True)
+    features, loadings, *_ = zip(*patterns.loadings, strict=True)
     return {
         "names": patterns.names,
         "features": features,
         "loadings": loadings,
-        "variance": patterns.model.explained_variance_ratio_.round(4).tolist(),
+        "variance": np.round(patterns.variance, 4).tolist(),
     }
 
 
 def _patterns_note(patterns: Patterns) -> str:
-    model = patterns.model
-    if model is None:
+    if patterns.obstacle:
         return f"No patterns were found: {patterns.obstacle}."
     sentences = [
         "A pattern is a group of descriptors that vary together. Each point is a fold, coloured "
         "by the pattern on which it stands out most.",
-        f"The patterns hold {model.explained_variance_ratio_.sum():.0%} of the variance.",
+        f"The patterns hold {np.sum(patterns.variance):.0%} of the variance.",
     ]
-    if model.eigenvalues_[0] <= model.noise_edge_:
+    if patterns.is_chance:
         sentences.append("Even the strongest is no stronger than chance gives with so few folds.")
-    if model.bartlett_ is None:
+    if (p_value := patterns.bartlett_p) is None:
         sentences.append("KMO and Bartlett's test are undefined: the correlations are singular.")
     else:
-        p_value = model.bartlett_.p_value
         chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-        sentences.append(f"KMO is {model.kmo_:.2f}, and Bartlett's test gives {chance}.")
-    if weak := ", ".join(model.unexplained_):
+        sentences.append(f"KMO is {patterns.kmo:.2f}, and Bartlett's test gives {chance}.")
+    if weak := ", ".join(patterns.unexplained):
         sentences.append(f"Poorly explained by any pattern: {weak}.")
     return " ".join(sentences)

@@ -5,9 +5,9 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from foldminer.output.patterns import Patterns
 from foldminer.output.report.content import content
 from foldminer.results.fold import Fold
+from foldminer.results.patterns import Patterns
 
 _SCRIPTS = ("common.js", "table.js", "fold.js", "overview.js")
 

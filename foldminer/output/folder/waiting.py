@@ -9,7 +9,7 @@ from pathlib import Path
 from foldminer.output.folder.lines import Lines
 
 
-class Shelf(MutableMapping[int, Lines]):
+class WaitingBatches(MutableMapping[int, Lines]):
     """Lines that were ready before their turn, a file a batch, so that a crash loses none."""
 
     def __init__(self, folder: Path) -> None:

@@ -10,26 +10,24 @@ from pathlib import Path
 from foldminer._io.text import listed, note
 from foldminer.errors import InputError
 from foldminer.output.folder import durable
-from foldminer.output.folder.lines import Layout, Lines
+from foldminer.output.folder.lines import Lines
 from foldminer.output.folder.manifest import REMEDY, Extent, Manifest
-from foldminer.output.folder.names import SHELF
-from foldminer.output.folder.shelf import Shelf
+from foldminer.output.folder.names import WAITING
+from foldminer.output.folder.waiting import WaitingBatches
 from foldminer.output.owner import Owner
 
 
-class Ledger:
-    def __init__(self, owner: Owner, manifest: Manifest) -> None:
+class ResultsFolder:
+    def __init__(self, owner: Owner, manifest: Manifest, headers: Lines) -> None:
         """Take up a folder where its manifest leaves off."""
         self._owner, self.manifest = owner, manifest
-        self.folder = folder = owner.folder
-        self.layout = Layout(bool(manifest.settings["top"] or manifest.settings["pareto"]))
-        self.shelf = Shelf(folder / SHELF)
+        self.path = owner.folder
+        self.waiting = WaitingBatches(self.path / WAITING)
         if manifest.tables:
             self._cut_remains()
         else:
-            headers = self.layout.headers()
             for name in headers.tables:
-                (folder / name).write_bytes(b"")
+                (self.path / name).write_bytes(b"")
             self.add([headers])
 
     @property
@@ -43,25 +41,25 @@ class Ledger:
         tables = self.manifest.tables
         for name in batches[0].tables:
             data = "".join(lines.tables[name] for lines in batches).encode()
-            durable.append(self.folder / name, data)
+            durable.append(self.path / name, data)
             tables[name] = tables.get(name, Extent()).plus(data)
         self.manifest.records_done += sum(lines.records for lines in batches)
-        self.manifest.write(self.folder)
+        self.manifest.write(self.path)
 
-    def enlist(self, names: list[str]) -> set[str]:
+    def register(self, names: list[str]) -> set[str]:
         """Enter in the manifest those of these files that are not there, and so may be written."""
         self._owner.confirm()
         known = set(self.manifest.files)
-        missing = {name for name in names if not os.path.lexists(self.folder / name)}
+        missing = {name for name in names if not os.path.lexists(self.path / name)}
         if foreign := sorted(set(names) - missing - known):
-            note(f"{self.folder}: kept {listed(foreign)}, which foldminer did not write")
+            note(f"{self.path}: kept {listed(foreign)}, which foldminer did not write")
         if missing - known:
             self.manifest.files = sorted(known | missing)
-            self.manifest.write(self.folder)
+            self.manifest.write(self.path)
         return missing
 
     def _cut_remains(self) -> None:
-        extents = {self.folder / name: extent for name, extent in self.manifest.tables.items()}
+        extents = {self.path / name: extent for name, extent in self.manifest.tables.items()}
         for path, extent in extents.items():
             if not self._is_intact(path, extent):
                 raise InputError(

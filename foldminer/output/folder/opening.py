@@ -10,30 +10,36 @@ from foldminer._io.lines import Source
 from foldminer._io.text import note
 from foldminer.errors import InputError
 from foldminer.output.folder import names
-from foldminer.output.folder.ledger import Ledger
+from foldminer.output.folder.growing import ResultsFolder
+from foldminer.output.folder.lines import Lines
 from foldminer.output.folder.manifest import REMEDY, Manifest
-from foldminer.output.folder.shelf import Shelf
+from foldminer.output.folder.waiting import WaitingBatches
 from foldminer.output.owner import Owner
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def claim(
-    folder: Path, wanted: Manifest, inputs: Iterable[Source | None], *, overwrite: bool = False
-) -> Iterator[Ledger]:
-    """Lock `folder` for as long as the block lasts, and give its ledger."""
+def open_folder(
+    folder: Path,
+    wanted: Manifest,
+    headers: Lines,
+    inputs: Iterable[Source | None],
+    *,
+    overwrite: bool,
+) -> Iterator[ResultsFolder]:
+    """Lock `folder` for as long as the block lasts. A new one's tables begin with `headers`."""
     owner = Owner(folder, "fold", _listing, inputs)
     _resumable(owner, wanted, overwrite)  # so that a refused folder is not even given a lock file
     with _explaining_full_disk(folder), owner.hold():
         manifest = _resumable(owner, wanted, overwrite)
         if manifest is None:
             owner.clear(names.ALWAYS, overwrite=overwrite)
-            Shelf(folder / names.SHELF).remove()
+            WaitingBatches(folder / names.WAITING).remove()
             wanted.write(folder)
         elif manifest.foldminer != __version__ and manifest.records_done < manifest.records:
             note(f"{folder} was begun by foldminer {manifest.foldminer}, whose folds are kept")
-        yield Ledger(owner, manifest or wanted)
+        yield ResultsFolder(owner, manifest or wanted, headers)
 
 
 def _listing(folder: Path) -> list[str] | None:
