@@ -7,40 +7,38 @@ import numpy as np
 from numba import int64, void
 from numba.core import cgutils
 
-from foldminer._numba.jit import intrinsic, step
+from foldminer._numba import plain
+from foldminer._numba.jit import IS_PLAIN, compiles_to, step
 
-unsigned: Any = np.uint64
+unsigned: Any = plain.unsigned if IS_PLAIN else np.uint64
 """Index with this in hot loops: numba then skips its test for a negative index."""
-signed: Any = np.int64
+signed: Any = plain.signed if IS_PLAIN else np.int64
+"""Put this round a result that may overflow, so that it also wraps round in plain Python."""
 single: Any = np.float32
 
 
-@intrinsic
-def popcount(_typing: Any, word: Any) -> Any:
+@compiles_to(lambda word: int64(word), lambda llvm, kind, word: llvm.zext(llvm.ctpop(word), kind))
+def popcount(word: int) -> int:
     """The number of set bits."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return context.cast(builder, builder.ctpop(arguments[0]), word, int64)
-
-    return int64(word), generate
+    return int(plain.unsigned(word)).bit_count()
 
 
-@intrinsic
-def choose(_typing: Any, condition: Any, _chosen: Any, _otherwise: Any) -> Any:
-    """`chosen if condition else otherwise` for integers, never as a branch to be mispredicted."""
+def _select(builder: Any, _result: Any, *arguments: Any) -> Any:
+    choice = builder.select(*arguments)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
 
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        choice = builder.select(*arguments)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
 
-    return int64(condition, int64, int64), generate
+@compiles_to(lambda condition, _chosen, _otherwise: int64(condition, int64, int64), _select)
+def choose(condition: Any, chosen: Any, otherwise: Any) -> int:
+    """A choice between integers that never compiles to a branch, to be mispredicted."""
+    return plain.signed(chosen if condition else otherwise)
 
 
 @step
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit of a 64-bit word."""
-    return popcount(~np.int64(word) & (np.int64(word) - 1))
+    return popcount(~signed(word) & (signed(word) - 1))
 
 
 @step
@@ -55,10 +53,10 @@ def touching(above: Any, below: Any, left: Any, right: Any) -> tuple[Any, Any, A
 @step
 def scramble(word: int) -> int:
     """Mix 64 bits so that each depends on all (the finaliser of SplitMix64)."""
-    mixed = np.uint64(word)
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return signed(mixed ^ (mixed >> np.uint64(31)))
+    mixed = unsigned(word)
+    mixed = (mixed ^ (mixed >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> unsigned(27))) * unsigned(0x94D049BB133111EB)
+    return signed(mixed ^ (mixed >> unsigned(31)))
 
 
 def random_state(random: Random) -> np.ndarray:
@@ -69,7 +67,7 @@ def random_state(random: Random) -> np.ndarray:
 @step
 def random_bits(state: np.ndarray) -> int:
     """64 random bits, as a signed integer."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    state[0] += unsigned(0x9E3779B97F4A7C15)
     return scramble(state[0])
 
 
@@ -85,39 +83,33 @@ def random_share(state: np.ndarray) -> float:
     return (random_bits(state) & ((1 << 53) - 1)) / (1 << 53)
 
 
-@intrinsic
-def eight_bytes(_typing: Any, array: Any, start: Any) -> Any:
+def _load_word(builder: Any, word: Any, data: Any, start: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [start]), word.as_pointer()), align=1)
+
+
+@compiles_to(lambda array, start: int64(array, start), _load_word)
+def eight_bytes(array: np.ndarray, start: int) -> int:
     """The bytes of a uint8 array from `start` on, as one word."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        word = context.get_value_type(int64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), word), align=1)
-
-    return int64(array, start), generate
+    return int(array[start : start + 8].view(np.int64)[0])
 
 
-@intrinsic
-def copy_record(_typing: Any, source: Any, _target: Any) -> Any:
-    """`target[...] = source`, which numba itself does partly byte by byte."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        one = context.get_constant(int64, 1)
-        cgutils.raw_memcpy(builder, arguments[1], arguments[0], one, source.size)
-
-    return void(source, source), generate
+def _copy(builder: Any, _result: Any, source: Any, target: Any) -> None:
+    cgutils.raw_memcpy(builder, target, source, cgutils.intp_t(1), source.type.pointee.count)
 
 
-def _word_operation(name: str) -> Any:
-    @intrinsic
-    def operation(_typing: Any, word: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return getattr(builder, name)(arguments[0])
-
-        return word(word), generate
-
-    return operation
+@compiles_to(lambda source, _target: void(source, source), _copy)
+def copy_record(source: Any, target: Any) -> None:
+    """Copy every field, which numba itself does partly byte by byte."""
+    for name in source.dtype.names:
+        target[name] = source[name]
 
 
-reversed_bits = _word_operation("bitreverse")
-reversed_bytes = _word_operation("bswap")
+@compiles_to(lambda word: word(word), lambda builder, _, word: builder.bitreverse(word))
+def reversed_bits(word: int) -> int:
+    """A 64-bit word, backwards."""
+    return plain.like(word, int(f"{plain.unsigned(word):064b}"[::-1], 2))
+
+
+@compiles_to(lambda word: word(word), lambda builder, _, word: builder.bswap(word))
+def reversed_bytes(word: int) -> int:
+    return plain.like(word, plain.unsigned(word).byteswap())

@@ -1,58 +1,21 @@
 """How kernels are compiled: without the GIL, and cached wherever a cache can be written."""
 
-import hashlib
-import logging
-import sys
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
-from numba import extending
-from numba.core import event
-from numba.core.caching import FunctionCache, NullCache
+from numba.core import config, event, types
+from numba.extending import lower_builtin, type_callable
+
+from foldminer._numba import plain
+from foldminer._numba.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-# numba's own annotations lack some options, and would have callers pass a typing context.
-_njit: Any = numba.njit
-intrinsic: Any = extending.intrinsic
-
-
-@cache
-def _fingerprint(module_name: str) -> str:
-    """Hash a module's source with that of every foldminer module it takes a name from."""
-    module = sys.modules[module_name]
-    homes = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
-    digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
-    for home in sorted(homes - {module_name}):
-        if home.startswith("foldminer."):
-            digest.update(_fingerprint(home).encode())
-    return digest.hexdigest()
-
-
-class _Cache(FunctionCache):
-    """numba's cache, which alone would miss a change to a callee in another file."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _fingerprint(function.__module__)
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
-        if compiled is None:
-            _announce()
-        return compiled
-
-
-class _NoCache(NullCache):
-    def load_overload(self, sig: Any, target_context: Any) -> None:
-        _announce()
-
-
-def _announce() -> None:
-    logging.getLogger("foldminer.jit").info("compiling a kernel")
+IS_PLAIN = bool(vars(config)["DISABLE_JIT"])
+"""Whether NUMBA_DISABLE_JIT has kernels run as plain Python."""
+_njit: Any = numba.njit  # numba's own annotations lack some options
+_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 class _Pauses(event.Listener):
@@ -83,12 +46,11 @@ def clock() -> float:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Keep calls short, since Ctrl-C waits for them."""
-    compiled = _njit(nogil=True, error_model="numpy")(function)
-    try:
-        compiled._cache = _Cache(function)
-    except RuntimeError:  # no folder is writable, so each run compiles afresh
-        compiled._cache = _NoCache()
-    return cast(Function, compiled)
+    if IS_PLAIN:
+        return plain.interpreted(function, plain.to_python)
+    compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled._cache = KernelCache(compiled)
+    return compiled
 
 
 def step(function: Function) -> Function:
@@ -97,11 +59,34 @@ def step(function: Function) -> Function:
     A step cannot allocate arrays. In return it counts no references to those it is given,
     which would otherwise cost two atomic operations an array on every call.
     """
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, _njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function))
+    return _njit(_nrt=False, forceinline=True, **_INNER)(function)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that kernels call outside their hot loops, and that may allocate."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, _njit(error_model="numpy", **options)(function))
+    return plain.interpreted(function, plain.to_kernel) if IS_PLAIN else _njit(**_INNER)(function)
+
+
+def compiles_to(signature: Any, emit: Any) -> Callable[[Function], Function]:
+    """Have kernels use LLVM instructions in place of a function's body, which says what they do.
+
+    `signature` maps the arguments' numba types to a signature. `emit` takes the IR builder,
+    the LLVM type of the result, and the arguments, with each array as a pointer to its data.
+    """
+
+    def generate(context: Any, builder: Any, typed: Any, arguments: Any) -> Any:
+        values = [
+            context.make_array(kind)(context, builder, value).data
+            if isinstance(kind, types.Array)
+            else value
+            for kind, value in zip(typed.args, arguments, strict=True)
+        ]
+        result = emit(builder, context.get_value_type(typed.return_type), *values)
+        return None if typed.return_type == types.void else result
+
+    def register(function: Function) -> Function:
+        type_callable(function)(lambda _context: signature)
+        lower_builtin(function, types.VarArg(types.Any))(generate)
+        return function
+
+    return register

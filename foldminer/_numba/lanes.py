@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike
 
-from foldminer._numba.jit import intrinsic
+from foldminer._numba.jit import compiles_to
 
 BYTE_LANES = 32
 SHORT_LANES = 64
@@ -24,8 +24,9 @@ FLOAT_LANES = 16
 BIT_LANES = 16
 CACHE_LINE = 64
 Vector = Any
-"""What kernels call a vector in their annotations; it has no form in Python."""
-_INDEX, _WORD, _ALL_BITS = ir.IntType(32), ir.IntType(64), ir.IntType(16 * BIT_LANES)
+"""What kernels call a vector in their annotations. In plain Python it is an array."""
+_COUNTS = {"int8": BYTE_LANES, "int16": SHORT_LANES, "float32": FLOAT_LANES, "uint16": BIT_LANES}
+_INDEX, _ALL_BITS = ir.IntType(32), ir.IntType(16 * BIT_LANES)
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
@@ -38,8 +39,7 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
 class _Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        counts = {types.int8: BYTE_LANES, types.int16: SHORT_LANES, types.float32: FLOAT_LANES}
-        self.count = {**counts, types.uint16: BIT_LANES}[dtype]
+        self.count = _COUNTS[dtype.name]
         super().__init__(f"Lanes({dtype})")
 
 
@@ -50,10 +50,8 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    vector = context.get_value_type(_Lanes(array_type.dtype))
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+def _address(builder: Any, kind: Any, data: Any, offset: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [offset]), kind.as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, arguments: Any) -> Any:
@@ -70,141 +68,136 @@ def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(vector, ir.Constant(vector.type, None), mask)
 
 
-@intrinsic
-def load(_typing: Any, array: Any, _offset: Any) -> Any:
+@compiles_to(
+    lambda array, _offset: _Lanes(array.dtype)(array, types.intp),
+    lambda builder, lanes, *place: builder.load(_address(builder, lanes, *place), align=1),
+)
+def load(array: np.ndarray, offset: Any) -> Vector:
     """The vector that starts at an offset."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=1)
-
-    return _Lanes(array.dtype)(array, types.intp), generate
+    return np.asarray(array).ravel()[offset:][: _COUNTS[array.dtype.name]].copy()
 
 
-@intrinsic
-def store(_typing: Any, array: Any, _offset: Any, _vector: Any) -> Any:
+def _store(builder: Any, _result: Any, data: Any, offset: Any, vector: Any) -> None:
+    builder.store(vector, _address(builder, vector.type, data, offset), align=1)
+
+
+@compiles_to(lambda array, _at, _vector: types.void(array, types.intp, _Lanes(array.dtype)), _store)
+def store(array: np.ndarray, offset: Any, vector: Vector) -> None:
     """Write a vector at an offset."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=1)
-
-    return types.void(array, types.intp, _Lanes(array.dtype)), generate
+    np.asarray(array).ravel()[offset : offset + len(vector)] = vector
 
 
-@intrinsic
-def prefetch(_typing: Any, array: Any, _offset: Any) -> Any:
+def _prefetch(builder: Any, _result: Any, data: Any, offset: Any) -> None:
+    address = _address(builder, cgutils.int8_t, data, offset)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    to_read, keep_close, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
+    builder.call(function, [address, to_read, keep_close, as_data])
+
+
+@compiles_to(lambda array, _offset: types.void(array, types.intp), _prefetch)
+def prefetch(array: np.ndarray, offset: Any) -> None:
     """Ask for the cache line at an offset, which may lie past the array's end."""
 
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        to_read, keep_close, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
-        builder.call(function, [address, to_read, keep_close, as_data])
 
-    return types.void(array, types.intp), generate
+def _spread(builder: Any, lanes: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.Constant(lanes, None), value, _INDEX(0))
+    return _shuffle(builder, first, [0] * lanes.count)
 
 
-@intrinsic
-def spread(_typing: Any, value: Any) -> Any:
+@compiles_to(lambda value: _Lanes(value)(value), _spread)
+def spread(value: np.generic) -> Vector:
     """An int8, a uint16 or a float32 in every lane."""
-    lanes = _Lanes(value)
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        empty = ir.Constant(context.get_value_type(lanes), None)
-        first = builder.insert_element(empty, arguments[0], _INDEX(0))
-        return _shuffle(builder, first, [0] * lanes.count)
-
-    return lanes(value), generate
+    return np.full(_COUNTS[value.dtype.name], value)
 
 
-@intrinsic(prefer_literal=True)
-def shifted(_typing: Any, vector: Any, places: Any) -> Any:
+def _picks(count: int, places: int) -> list[int]:
+    return [lane - places if 0 <= lane - places < count else count for lane in range(count)]
+
+
+@compiles_to(
+    lambda vector, places: vector(vector, places) if isinstance(places, types.Literal) else None,
+    lambda builder, lanes, vector, by: _shuffle(builder, vector, _picks(lanes.count, by.constant)),
+)
+def shifted(vector: Vector, places: int) -> Vector:
     """Each value moved up by a constant number of lanes, or down, with zeros coming in."""
-    lanes, by = range(vector.count), places.literal_value
-    picks = [lane - by if lane - by in lanes else len(lanes) for lane in lanes]
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return _shuffle(builder, arguments[0], picks)
-
-    return vector(vector, places), generate
+    return np.append(vector, vector.dtype.type(0))[_picks(len(vector), places)]
 
 
-@intrinsic
-def total(_typing: Any, vector: Any) -> Any:
-    """The sum of the floats."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        zero = ir.FloatType()(-0.0)
-        return _call(builder, "vector.reduce.fadd", zero.type, [zero, arguments[0]])
-
-    return types.float32(vector), generate
+@compiles_to(
+    lambda vector: types.float32(vector),
+    lambda builder, kind, vector: _call(builder, "vector.reduce.fadd", kind, [kind(-0.0), vector]),
+)
+def total(vector: Vector) -> float:
+    """The sum of the floats, in any order."""
+    return vector.sum()
 
 
-@intrinsic
-def largest(_typing: Any, vector: Any) -> Any:
+@compiles_to(
+    lambda vector: types.int8(vector),
+    lambda builder, byte, vector: _call(builder, "vector.reduce.smax", byte, [vector]),
+)
+def largest(vector: Vector) -> int:
     """The largest of the bytes."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return _call(builder, "vector.reduce.smax", ir.IntType(8), arguments)
-
-    return types.int8(vector), generate
+    return int(vector.max())
 
 
-@intrinsic
-def rectified_dot(_typing: Any, left: Any, _right: Any) -> Any:
+def _rectified_dot(builder: Any, result: Any, left: Any, right: Any) -> Any:
+    wide = ir.VectorType(result, SHORT_LANES)
+    positive = _call(builder, "smax", left.type, [left, ir.Constant(left.type, None)])
+    products = builder.mul(builder.sext(positive, wide), builder.sext(right, wide))
+    return _call(builder, "vector.reduce.add", result, [products])
+
+
+@compiles_to(lambda left, _right: types.int32(left, left), _rectified_dot)
+def rectified_dot(left: Vector, right: Vector) -> int:
     """The dot product of two vectors of shorts, with the negative lanes of the first as 0."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        shorts, wide = arguments[0].type, ir.VectorType(_INDEX, SHORT_LANES)
-        positive = _call(builder, "smax", shorts, [arguments[0], ir.Constant(shorts, None)])
-        products = builder.mul(builder.sext(positive, wide), builder.sext(arguments[1], wide))
-        return _call(builder, "vector.reduce.add", _INDEX, [products])
-
-    return types.int32(left, left), generate
+    return int(np.maximum(left, 0, dtype=np.int32) @ right)
 
 
-@intrinsic
-def any_bit(_typing: Any, vector: Any) -> Any:
-    """Whether any bit is set in a vector of uint16."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.icmp_unsigned("!=", builder.bitcast(arguments[0], _ALL_BITS), _ALL_BITS(0))
-
-    return types.boolean(vector), generate
-
-
-@intrinsic
-def count_bits(_typing: Any, vector: Any) -> Any:
-    """How many bits are set in a vector of uint16."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.trunc(builder.ctpop(builder.bitcast(arguments[0], _ALL_BITS)), _WORD)
-
-    return types.int64(vector), generate
+def _on_bits(result: Any, emit: Any) -> Any:
+    """Compile a function of a vector of uint16 as one of a single wide integer."""
+    return compiles_to(
+        lambda vector: result(vector),
+        lambda builder, kind, vector: builder.trunc(
+            emit(builder, builder.bitcast(vector, _ALL_BITS)), kind
+        ),
+    )
 
 
-@intrinsic
-def first_bit(_typing: Any, vector: Any) -> Any:
+@_on_bits(types.boolean, lambda builder, bits: builder.icmp_unsigned("!=", bits, _ALL_BITS(0)))
+def any_bit(vector: Vector) -> bool:
+    return bool(vector.any())
+
+
+@_on_bits(types.int64, lambda builder, bits: builder.ctpop(bits))
+def count_bits(vector: Vector) -> int:
+    return int(np.bitwise_count(vector).sum())
+
+
+@_on_bits(types.int64, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+def first_bit(vector: Vector) -> int:
     """16 times the first lane that has a bit set, plus the place of its lowest."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(arguments[0], _ALL_BITS)
-        return builder.trunc(builder.cttz(bits, cgutils.false_bit), _WORD)
-
-    return types.int64(vector), generate
+    return int(np.append(np.unpackbits(vector.view(np.uint8), bitorder="little"), 1).argmax())
 
 
-def _on_integers(name: str) -> Any:
-    """Make a lane-by-lane function of two integer vectors from an LLVM intrinsic."""
+def _lane_by_lane(name: str) -> Any:
+    """Compile a function of two integer vectors as an LLVM intrinsic."""
+    return compiles_to(
+        lambda left, _right: left(left, left),
+        lambda builder, lanes, *vectors: _call(builder, name, lanes, vectors),
+    )
 
-    @intrinsic
-    def operation(_typing: Any, left: Any, _right: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return _call(builder, name, arguments[0].type, arguments)
 
-        return left(left, left), generate
+@_lane_by_lane("smax")
+def larger(left: Vector, right: Vector) -> Vector:
+    return np.maximum(left, right)
 
-    return operation
+
+@_lane_by_lane("sadd.sat")
+def saturating_sum(left: Vector, right: Vector) -> Vector:
+    limits = np.iinfo(left.dtype)
+    return np.add(left, right, dtype=np.int32).clip(limits.min, limits.max).astype(left.dtype)
 
 
 def _operator(symbol: Any, dtype: Any, instruction: str, **options: Any) -> None:
@@ -221,8 +214,6 @@ def _operator(symbol: Any, dtype: Any, instruction: str, **options: Any) -> None
         return getattr(builder, instruction)(*arguments, **options)
 
 
-larger = _on_integers("smax")
-saturating_sum = _on_integers("sadd.sat")
 _operator(operator.add, types.float32, "fadd", flags=("contract",))
 _operator(operator.mul, types.float32, "fmul", flags=("contract",))
 _operator(operator.and_, types.uint16, "and_")
