@@ -5,7 +5,6 @@ from .api.frames import to_frame as to_frame
 from .api.landscapes import designing_sequences as designing_sequences
 from .api.landscapes import landscape as landscape
 from .api.landscapes import landscapes as landscapes
-from .api.landscapes import plot_landscape as plot_landscape
 from .api.proteins import annotate as annotate
 from .api.proteins import classify as classify
 from .api.scoring import score as score
@@ -21,5 +20,6 @@ from .scoring.results import Score as Score
 from .scoring.results import Scores as Scores
 from .sequences import Record as Record
 from .sequences import read_fasta as read_fasta
+from .thermo.plot import plot_landscape as plot_landscape
 
 __version__: str

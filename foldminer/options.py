@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from foldminer.errors import OptionError
-from foldminer.lattice import EnergyModel, get_lattice, get_model
+from foldminer.lattice import EnergyModel, ModelLike, get_lattice, get_model
 
 MAX_TOP = 1000
 
@@ -18,7 +18,7 @@ class FoldOptions:
     """Checked when made. docs/fold.md explains each."""
 
     lattice: str = "square"
-    model: str | Path | EnergyModel = "hp"
+    model: ModelLike = "hp"
     hydrophobic: str | None = None
     effort: float = 1.0
     time: float | None = None
@@ -53,6 +53,8 @@ class FoldOptions:
             checked["weights"] = _weights(self.weights)
         if self.pareto and (self.weights is not None or self.top is not None):
             raise OptionError("pareto returns the whole front, so it takes neither weights nor top")
+        if not isinstance(self.model, str | Path):  # a dict may change, or fail to reach a worker
+            checked["model"] = self.energy_model
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         _ = self.energy_model

@@ -1,58 +1,104 @@
 """`foldminer.fold` and `foldminer.fold_many`."""
 
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict, Unpack, overload
 
+from foldminer._io.keywords import build, public
 from foldminer.errors import InputError
+from foldminer.lattice import Lattice, ModelLike
 from foldminer.options import FoldOptions, check_threads
 from foldminer.pipeline import fold_batch
 from foldminer.results.fold import Fold
 from foldminer.runner.ordering import run_batches
 from foldminer.runner.workers import open_workers
-from foldminer.sequences import as_records
+from foldminer.sequences.reading import Sequences, as_records
 
 
+class _Keywords(TypedDict, total=False):
+    """Those of `fold` that leave the type of its result alone."""
+
+    lattice: str | Lattice
+    model: ModelLike
+    hydrophobic: str | None
+    effort: float
+    time: float | None
+    target: float | None
+    exact: bool
+    weights: tuple[float, float, float] | None
+    seed: int
+    families: str | Path | None
+    residue_model: str | Path | None
+    alphabet: str
+    threads: int
+
+
+@overload
 def fold(
-    sequence: Any,
+    sequence: Sequences, *, top: None = None, pareto: Literal[False] = False, **_: Unpack[_Keywords]
+) -> Fold: ...
+@overload
+def fold(sequence: Sequences, *, top: int, **_: Unpack[_Keywords]) -> list[Fold]: ...
+@overload
+def fold(sequence: Sequences, *, pareto: Literal[True], **_: Unpack[_Keywords]) -> list[Fold]: ...
+@overload
+def fold(
+    sequence: Sequences, *, top: int | None = None, pareto: bool = False, **_: Unpack[_Keywords]
+) -> Fold | list[Fold]: ...
+@public
+def fold(
+    sequence: Sequences,
     *,
-    lattice: str = "square",
-    model: str | Path = "hp",
+    lattice: str | Lattice = "square",
+    model: ModelLike = "hp",
+    hydrophobic: str | None = None,
     effort: float = 1.0,
     time: float | None = None,
     target: float | None = None,
     exact: bool = False,
+    top: int | None = None,
+    weights: tuple[float, float, float] | None = None,
+    pareto: bool = False,
     seed: int = 0,
-    threads: int = 1,
+    families: str | Path | None = None,
+    residue_model: str | Path | None = None,
     alphabet: str = "auto",
-    **more: Any,
-) -> Any:
-    """Fold one protein or pattern, given as a string or a record, and return its `Fold`.
+    threads: int = 1,
+) -> Fold | list[Fold]:
+    """Fold one protein or pattern on a lattice.
 
-    Args:
-        lattice: square, triangular, cubic or fcc.
-        model: hp, hpc, hpnx, hhpnx, mj1985, mj1996, or the path of a matrix file.
-        effort: Work for each residue; 1 costs about a second for 150 residues.
-        time: Seconds of search, in place of `effort`. The result is then not repeatable.
-        target: Stop as soon as the energy is this low.
-        exact: Go on until the energy is proven to be the lowest, or `time` runs out.
-        seed: With the sequence and the settings, it alone decides the result.
-        threads: How many threads share the search.
-        alphabet: auto, protein, or pattern for the model's own letters.
-        **more: `hydrophobic`, `weights`, `families` and `residue_model`, as on the command
-            line; and `top` or `pareto`, with which a list of folds is returned, the best first.
+    Parameters
+    ----------
+    sequence : letters, shorthand such as H2(PH)3, a `Record` or a Biopython record
+    lattice : square, triangular, cubic, fcc or a `Lattice`
+    model : hp, hpc, hpnx, hhpnx, mj1985, mj1996, a matrix file, a dict or an array
+        A dict has the energy of each pair, as "HH" or ("H", "H"), or is a dict of dicts.
+        An array is 2 by 2 in the order HP, or 20 by 20 in the order ACDEFGHIKLMNPQRSTVWY.
+    hydrophobic : the amino acids that count as H, or "hmm" to let the HMM say
+    effort : work for each residue; 1 costs about a second for 150 residues
+    time : seconds of search, in place of `effort`; the result is then not repeatable
+    target : an energy at which to stop
+    exact : whether to go on until the energy is proven the lowest, or `time` runs out
+    top : how many distinct folds to return
+    weights : of energy, similarity and gaps, which otherwise rank in that order
+    pareto : whether to return the Pareto front of those three
+    seed : with the sequence and the settings, it alone decides the result
+    families, residue_model : files from `foldminer train`, in place of the built-in models
+    alphabet : auto, protein, or pattern for the model's own letters
+    threads : how many share the search
+
+    Returns
+    -------
+    Fold, or with `top` or `pareto` a list of them, the best first
+
+    Examples
+    --------
+    >>> foldminer.fold("HPHPPHHPHPPHPHHPPHPH").energy
+    -9
+    >>> [one.energy for one in foldminer.fold("HPPH", model={"HH": -2.5}, top=2)]
+    [-2.5, 0.0]
     """
-    options = FoldOptions(
-        lattice=lattice,
-        model=model,
-        effort=effort,
-        time=time,
-        target=target,
-        exact=exact,
-        seed=seed,
-        **more,
-    )
+    options = build(FoldOptions, locals())
     records = as_records(sequence, alphabet=alphabet, model=options.energy_model)
     if len(records) != 1:
         raise InputError(f"fold takes one sequence, not {len(records)}; use fold_many")
@@ -60,21 +106,44 @@ def fold(
     return folds if options.is_ranked else folds[0]
 
 
+@public
 def fold_many(
-    sequences: Iterable[Any],
+    sequences: Sequences,
     *,
+    lattice: str | Lattice = "square",
+    model: ModelLike = "hp",
+    hydrophobic: str | None = None,
+    effort: float = 1.0,
+    time: float | None = None,
+    target: float | None = None,
+    exact: bool = False,
+    top: int | None = None,
+    weights: tuple[float, float, float] | None = None,
+    pareto: bool = False,
+    seed: int = 0,
+    families: str | Path | None = None,
+    residue_model: str | Path | None = None,
     alphabet: str = "auto",
     threads: int = 1,
     scheduler: str | None = None,
-    **settings: Any,
 ) -> list[Fold]:
-    """Fold many sequences with the settings of `fold`, and return their folds in order.
+    """Check many sequences, and then fold them. The other keywords are those of `fold`.
 
-    All are checked before any is folded. With `top` or `pareto`, each sequence's folds follow
-    one another by `rank`. `scheduler` is the file or address of a Dask scheduler, whose
-    workers then do the work.
+    Parameters
+    ----------
+    sequences : an iterable of sequences, a dict of them by id, a DataFrame, FASTA text or a Path
+    scheduler : the file or address of a Dask scheduler, whose workers then do the work
+
+    Returns
+    -------
+    list of Fold, in the order of the input and then of `rank`
+
+    Examples
+    --------
+    >>> [(one.id, one.energy) for one in foldminer.fold_many({"ring": "HPPH", "rod": "P5"})]
+    [('ring', -1), ('rod', 0)]
     """
-    options = FoldOptions(**settings)
+    options = build(FoldOptions, locals())
     records = as_records(sequences, alphabet=alphabet, model=options.energy_model)
     with open_workers(threads, scheduler) as workers:
         batches = chain.from_iterable(run_batches(fold_batch, records, options, workers))

@@ -4,51 +4,105 @@ from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
 
+from foldminer._io.keywords import build, public
 from foldminer._io.text import printable
 from foldminer.errors import InputError
-from foldminer.lattice import Conformation
+from foldminer.lattice import Conformation, Lattice, ModelLike
+from foldminer.results.fold import Fold
 from foldminer.results.landscape import Landscape
-from foldminer.sequences import Record, as_records
+from foldminer.sequences.reading import Sequences, as_records
+from foldminer.sequences.records import Record
 from foldminer.thermo import design
 from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.density import Progress
-from foldminer.thermo.plot import plot_landscape
 from foldminer.thermo.settings import LandscapeOptions
 from foldminer.thermo.survey import Survey
-
-__all__ = ["designing_sequences", "landscape", "landscapes", "plot_landscape", "survey_records"]
 
 
 def _ignore(_: float) -> None:
     pass
 
 
+@public
 def landscape(
-    sequence: Any, *, alphabet: str = "auto", target: Any = None, **settings: Any
+    sequence: Sequences,
+    *,
+    lattice: str | Lattice = "square",
+    model: ModelLike = "hp",
+    hydrophobic: str | None = None,
+    method: str = "auto",
+    effort: float = 1.0,
+    time: float | None = None,
+    seed: int = 0,
+    temperature: float | None = None,
+    ground_states: int = 1000,
+    mutants: bool = False,
+    target: object = None,
+    alphabet: str = "auto",
+    threads: int = 1,
 ) -> Landscape:
-    """The density of states of one sequence: exact if that takes under a minute, else sampled.
+    """Count the folds of one sequence by energy.
 
-    `target` is a fold, in any form that `score` takes, whose stability is wanted. The settings
-    are `lattice`, `model`, `hydrophobic`, `method` ("auto", "exact" or "sample"), `effort`,
-    `time`, `seed`, `temperature`, `ground_states` (how many to list), `mutants` and `threads`.
+    Parameters
+    ----------
+    sequence, lattice, model, hydrophobic, seed, alphabet, threads : as for `fold`
+    method : exact, sample, or auto, which is exact if that takes under a minute
+    effort, time : how much to sample: a multiple of the usual work, or seconds
+    temperature : that of the stabilities, in units of energy; 0.3 for hp
+    ground_states : how many to list at most
+    mutants : whether to scan all single mutants
+    target : a fold whose stability is wanted, in any form that `score` takes
+
+    Returns
+    -------
+    Landscape
+
+    Examples
+    --------
+    >>> foldminer.landscape("HPPH").walks
+    {-1: 8, 0: 28}
     """
-    options = LandscapeOptions(**settings)
+    options = build(LandscapeOptions, locals())
     records = as_records(sequence, alphabet=alphabet, model=options.energy_model)
     if len(records) != 1:
         raise InputError(f"landscape takes one sequence, not {len(records)}; use landscapes")
     return next(survey_records(records, options, target))
 
 
+@public
 def landscapes(
-    sequences: Iterable[Any],
+    sequences: Sequences,
     *,
-    alphabet: str = "auto",
-    target: Any = None,
+    lattice: str | Lattice = "square",
+    model: ModelLike = "hp",
+    hydrophobic: str | None = None,
+    method: str = "auto",
+    effort: float = 1.0,
+    time: float | None = None,
+    seed: int = 0,
+    temperature: float | None = None,
     ground_states: int = 1,
-    **settings: Any,
+    mutants: bool = False,
+    target: object = None,
+    alphabet: str = "auto",
+    threads: int = 1,
 ) -> list[Landscape]:
-    """The landscape of each sequence. Short ones of one length share a single enumeration."""
-    options = LandscapeOptions(ground_states=ground_states, **settings)
+    """Do `landscape`, with its keywords, for many. Short ones of a length share an enumeration.
+
+    Parameters
+    ----------
+    sequences : as for `fold_many`
+
+    Returns
+    -------
+    list of Landscape, in order
+
+    Examples
+    --------
+    >>> [one.degeneracy for one in foldminer.landscapes(["HPPH", "HPPP"])]
+    [1, 5]
+    """
+    options = build(LandscapeOptions, locals())
     records = as_records(sequences, alphabet=alphabet, model=options.energy_model)
     return list(survey_records(records, options, target))
 
@@ -71,20 +125,33 @@ def survey_records(
     )
 
 
+@public
 def designing_sequences(
-    fold_or_length: Any,
+    fold_or_length: Fold | str | int,
     *,
-    lattice: str = "square",
-    model: Any = "hp",
+    lattice: str | Lattice = "square",
+    model: ModelLike = "hp",
     threads: int = 1,
     progress: Progress = _ignore,
 ) -> dict[str, str]:
-    """The patterns that have only one ground state, each with its moves.
+    """List the patterns that have only one ground state.
 
-    Given a fold, as absolute moves or a `Fold`, those whose ground state it is. Given a length,
-    all of that length.
+    Parameters
+    ----------
+    fold_or_length : the ground state wanted, as absolute moves or a `Fold`; or a length, for all
+    lattice, model, threads : as for `fold`
+    progress : called now and then with the share of the work done since its last call
+
+    Returns
+    -------
+    dict from each pattern to the moves of its ground state
+
+    Examples
+    --------
+    >>> sorted(foldminer.designing_sequences("RUL"))
+    ['HHHH', 'HHPH', 'HPHH', 'HPPH']
     """
-    options = LandscapeOptions(lattice=lattice, model=model, threads=threads)
+    options = build(LandscapeOptions, locals())
     energies = design.restricted(options.energy_model, options.substitutes)
     name = options.geometry.name
     if isinstance(fold_or_length, Integral):
@@ -105,6 +172,7 @@ def _read_fold(
     record: Record, fold: Any, options: LandscapeOptions, form: str = "auto"
 ) -> Conformation:
     from foldminer.api.scoring import score
+    from foldminer.scoring.results import Score
 
     scored = score(
         record,
@@ -114,7 +182,7 @@ def _read_fold(
         alphabet="pattern" if record.is_pattern else "protein",
         form=form,
     )
-    if not hasattr(scored, "problem"):
+    if not isinstance(scored, Score):
         raise InputError("the target must be a single fold")
     if not scored.valid:
         raise InputError(f"{printable(record.id, 60)}: that is no valid fold: {scored.problem}")

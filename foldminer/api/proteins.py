@@ -3,8 +3,9 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from foldminer._io.keywords import public
 from foldminer._io.text import printable
 from foldminer.domains import load_families
 from foldminer.errors import InputError, OptionError
@@ -12,26 +13,44 @@ from foldminer.hmm import load_residue_model
 from foldminer.options import check_threads
 from foldminer.results.protein import Annotation, Classification
 from foldminer.runner.threads import in_order
-from foldminer.sequences import Record, as_records
+from foldminer.sequences.reading import Sequences, as_records
+from foldminer.sequences.records import Record
 
 Result = TypeVar("Result")
 _BATCH_RESIDUES = 10_000
 
 
+@public
 def classify(
-    sequences: Any, *, families: str | Path | None = None, alphabet: str = "auto", threads: int = 1
+    sequences: Sequences,
+    *,
+    families: str | Path | None = None,
+    alphabet: str = "auto",
+    threads: int = 1,
 ) -> list[Classification]:
-    """The family and domains of each protein; `.family` is None where no known family fits.
+    """Find the family and domains of each protein.
 
-    `sequences` is a string or a record, or many of them. `families` is a library from
-    `foldminer train families` or a HMMER file, to use in place of the built-in one.
+    Parameters
+    ----------
+    sequences, alphabet, threads : as for `fold_many`; one sequence will do
+    families : a library from `foldminer train families` or a HMMER file, for the built-in one
+
+    Returns
+    -------
+    list of Classification, whose `family` is None where no known family fits
+
+    Examples
+    --------
+    >>> foldminer.classify("RPDFCLEPPYTGPCKARIIRYFYNAKAGLCQTFVYGGCRAKRNNFKSAEDCMRTCGGA")[0].name
+    'Kunitz_BPTI'
     """
     records = as_records(sequences, alphabet=alphabet)
     return list(chain.from_iterable(in_batches(load_families(families).classify, records, threads)))
 
 
+@public
 def annotate(
-    sequences: Any,
+    sequences: Sequences,
     *,
     families: str | Path | None = None,
     residue_model: str | Path | None = None,
@@ -39,9 +58,21 @@ def annotate(
     alphabet: str = "auto",
     threads: int = 1,
 ) -> list[Annotation]:
-    """Burial and secondary structure, with their probabilities, for each residue of each protein.
+    """Predict the burial and secondary structure of each residue of each protein.
 
-    A protein's domains lend their families' profiles, unless `profiles` is false.
+    Parameters
+    ----------
+    sequences, families, residue_model, alphabet, threads : as for `fold_many`
+    profiles : whether a protein's domains lend their families' profiles
+
+    Returns
+    -------
+    list of Annotation
+
+    Examples
+    --------
+    >>> foldminer.annotate("GSEEELLKKALELLKKALEGS")[0].structure[5:15]
+    'HHHHHHHHHH'
     """
     records = as_records(sequences, alphabet=alphabet)
     work = annotator(families, residue_model, profiles)

@@ -94,10 +94,11 @@ def _survey(
 ) -> None:
     if table and style == "jsonl":
         raise OptionError("--table chooses the rows of a TSV; JSON Lines holds it all")
-    from foldminer.api.landscapes import plot_landscape, survey_records
+    from foldminer.api.landscapes import survey_records
     from foldminer.cli.sources import sequence_files
     from foldminer.results.landscape import checked_temperatures
     from foldminer.sequences import read_input
+    from foldminer.thermo.plot import plot_landscape
     from foldminer.thermo.settings import LandscapeOptions
 
     grid = checked_temperatures(temperatures) if temperatures else None

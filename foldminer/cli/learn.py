@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from foldminer._io.keywords import build
 from foldminer.cli import tabular
 from foldminer.errors import OptionError
 
@@ -63,8 +64,8 @@ def _learn(given: dict[str, Any]) -> "Report":
     from foldminer.mining.jobs.recipe import Recipe
     from foldminer.mining.tables.dataset import Layout, load_new_rows, load_table
 
-    model, recipe = given["model"], tabular.build(Recipe, given)
-    layout = tabular.build(
+    model, recipe = given["model"], build(Recipe, given)
+    layout = build(
         Layout, given, needs_target=model not in _CLUSTERERS, numeric_target=model == "linear"
     )
     data = load_table(given["table"], layout, given["query"])

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from foldminer._io.keywords import build
 from foldminer.cli import tabular
 
 if TYPE_CHECKING:
@@ -42,8 +43,8 @@ def _reduce(given: dict[str, Any]) -> "Report":
     from foldminer.mining.jobs.recipe import SUPERVISED, Recipe
     from foldminer.mining.jobs.reduction import reduce_table
 
-    recipe = tabular.build(Recipe, given)
-    layout = tabular.build(Layout, given, needs_target=recipe.method in SUPERVISED)
+    recipe = build(Recipe, given)
+    layout = build(Layout, given, needs_target=recipe.method in SUPERVISED)
     data = load_table(given["table"], layout, given["query"])
     with tabular.fitting(data, recipe):
         return reduce_table(data, recipe)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -96,12 +95,6 @@ output = options.together(
     ),
     options.overwrite,
 )
-
-
-def build(kind: Any, given: dict[str, Any], **more: Any) -> Any:
-    """A dataclass, from the options that are named after its fields."""
-    names = given.keys() & {field.name for field in fields(kind)}
-    return kind(**{name: given[name] for name in names}, **more)
 
 
 def fitting(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import log10, nan
 from typing import TYPE_CHECKING
 
+from foldminer._io.keywords import public
 from foldminer.descriptors import annotation, sequence, shape
 from foldminer.results.fold import Fold, each_fold
 
@@ -26,8 +27,23 @@ def describe_fold(fold: Fold) -> dict[str, float]:
     return row
 
 
+@public
 def describe(folds: Fold | Iterable[Fold]) -> "pd.DataFrame":
-    """A table of descriptors with a row for each fold, indexed by id."""
+    """Compute the descriptors of folds.
+
+    Parameters
+    ----------
+    folds : a `Fold`, or many
+
+    Returns
+    -------
+    DataFrame with a row for each fold and the columns of descriptors.tsv, indexed by id
+
+    Examples
+    --------
+    >>> foldminer.describe(foldminer.fold("HPPH"))["fold_contacts"].tolist()
+    [0.25]
+    """
     import numpy as np
     import pandas as pd
 

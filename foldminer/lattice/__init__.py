@@ -5,7 +5,7 @@ from foldminer.lattice.chain import Chain
 from foldminer.lattice.conformation import Conformation
 from foldminer.lattice.energy import EnergyModel
 from foldminer.lattice.geometry import Lattice, both_ways
-from foldminer.lattice.models import get_model
+from foldminer.lattice.models import ModelLike, get_model
 
 __all__ = [
     "LATTICES",
@@ -13,6 +13,7 @@ __all__ = [
     "Conformation",
     "EnergyModel",
     "Lattice",
+    "ModelLike",
     "add_lattice",
     "both_ways",
     "get_lattice",

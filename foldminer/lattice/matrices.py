@@ -1,16 +1,19 @@
-"""Files of contact energies: a full matrix, either triangle of one, or a list of pairs."""
+"""Contact energies from the user: a full matrix, either triangle of one, or a list of pairs."""
 
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice, takewhile
 from math import isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from foldminer._io.lines import Source, read_lines, source_name
 from foldminer._io.numbers import MISSING, fitting_marks, parse_number
 from foldminer._io.rows import cells_of, split_rows
 from foldminer._io.text import listed
 from foldminer.errors import InputError
+from foldminer.lattice.energy import AMINO_ACIDS
 
 Energies = Mapping[str, float]
 """Contact energies by pair of letters, such as {"HH": -1}."""
@@ -22,6 +25,7 @@ _COMMENT = re.compile(r'^\s*"?(#|//|```).*|#\s[^"]*$')
 
 class _Line(NamedTuple):
     number: int
+    """0 if it comes from no file."""
     letters: str
     """Those that its first cells name."""
     cells: list[str]
@@ -55,42 +59,72 @@ def read_matrix(path: Source) -> Energies:
         raise InputError(f"{name}: {error}") from None
 
 
+def given_matrix(given: Any) -> Energies:
+    """The same for a dict by pair, a dict of dicts, a DataFrame or an array."""
+    by_key = given.to_dict() if hasattr(given, "to_dict") else given
+    pairs = []
+    try:
+        for key, entry in (by_key if isinstance(by_key, Mapping) else _by_row(given)).items():
+            for rest, energy in entry.items() if isinstance(entry, Mapping) else [((), entry)]:
+                names = np.append(np.array(key, str), np.array(rest, str)).tolist()
+                if len(pair := "".join(_letters(name) or "???" for name in names)) != 2:
+                    raise InputError(f"{listed(names)} is no pair of letters, such as HP")
+                pairs += [_Line(0, order, [str(energy)]) for order in (pair, pair[::-1])]
+        if not (energies := _symmetric(pairs)):
+            raise InputError("it has no energies")
+    except InputError as error:
+        raise InputError(f"the model: {error}") from None
+    return {"PP": 0, **energies} if set(energies) == {"HH"} else energies
+
+
+def _by_row(array: Any) -> dict[str, dict[str, Any]]:
+    """Biopython's matrices state their own order."""
+    rows = np.array(array, object)
+    letters = getattr(array, "alphabet", "HP" if rows.size == 4 else AMINO_ACIDS)
+    if rows.shape != (len(letters),) * 2:
+        raise InputError(
+            f"an array is 2 by 2 in the order HP, or 20 by 20 in the order {AMINO_ACIDS}, not of "
+            f"shape {rows.shape}; give other letters as a dict, such as {{'HN': -1}}"
+        )
+    return {a: dict(zip(letters, rows[at], strict=True)) for at, a in enumerate(letters)}
+
+
 def _line(number: int, row: str) -> _Line:
     cells = [word for cell in cells_of(row.strip()) for word in cell.split() or [""]]
-    labels = list(takewhile(bool, map(_letters, cells)))
-    return _Line(number, "".join(labels), cells[len(labels) :])
+    heads = list(takewhile(bool, map(_letters, cells)))
+    return _Line(number, "".join(heads), cells[len(heads) :])
 
 
-def _letters(label: str) -> str:
+def _letters(head: str) -> str:
     """Ala is A, and HP or H-P is H and P."""
-    if re.fullmatch("[A-Za-z]{3}", label):
+    if re.fullmatch("[A-Za-z]{3}", head):
         from Bio.Data.IUPACData import protein_letters_3to1
 
-        return protein_letters_3to1.get(label.title(), "")
-    return label.replace("-", "") if re.fullmatch("[A-Za-z](-?[A-Za-z])?", label) else ""
+        return protein_letters_3to1.get(head.title(), "")
+    return head.replace("-", "") if re.fullmatch("[A-Za-z](-?[A-Za-z])?", head) else ""
 
 
 def _grid(above: _Line, rows: list[_Line]) -> Iterator[_Line]:
     """A matrix as a list of pairs. Only cells left of an upper triangle may be blank."""
-    labels, columns = "".join(row.letters for row in rows), above.letters[-len(rows) :]
+    heads, columns = "".join(row.letters for row in rows), above.letters[-len(rows) :]
     if above.cells:  # a word in the corner, LatPack's alphabet, or a title
         named = list(map(_letters, above.cells[1:]))
-        columns = "".join(named) * all(named) or ("" if labels else above.cells[0])
-    columns, labels = columns or labels, labels or columns
+        columns = "".join(named) * all(named) or ("" if heads else above.cells[0])
+    columns, heads = columns or heads, heads or columns
     if not columns.isalpha() or len(set(columns)) < len(columns):
         raise InputError("name each row, or each column, with a letter of its own")
-    if len(rows) != len(labels) or sorted(labels.upper()) != sorted(columns.upper()):
-        raise InputError(f"the columns are {columns}, but there are {len(rows)} rows {labels}")
+    if len(rows) != len(heads) or sorted(heads.upper()) != sorted(columns.upper()):
+        raise InputError(f"the columns are {columns}, but there are {len(rows)} rows {heads}")
     is_lower, is_upper = len(rows[0].cells) == 1, not any(rows[-1].cells[:-1])
-    if (is_lower or is_upper) and labels.upper() != columns.upper():
+    if (is_lower or is_upper) and heads.upper() != columns.upper():
         raise InputError("a triangular matrix needs its rows in the order of its columns")
-    for index, (label, (number, _, cells)) in enumerate(zip(labels, rows, strict=True)):
+    for index, (head, (number, _, cells)) in enumerate(zip(heads, rows, strict=True)):
         partners = columns[: index + 1] if is_lower else columns[index:] if is_upper else columns
         cells = cells[index:] if is_upper and not any(cells[:index]) else cells
         if len(cells) != len(partners):
-            raise InputError(f"line {number}: row {label} needs energies for {' '.join(partners)}")
+            raise InputError(f"line {number}: row {head} needs energies for {' '.join(partners)}")
         for partner, cell in zip(partners, cells, strict=True):
-            yield _Line(number, label + partner, [cell])
+            yield _Line(number, head + partner, [cell])
 
 
 def _symmetric(pairs: list[_Line]) -> Energies:
@@ -102,13 +136,14 @@ def _symmetric(pairs: list[_Line]) -> Energies:
     energies: dict[str, float] = {}
     for line, letters, cells in pairs:
         pair, text = letters if case_counts else letters.upper(), "; ".join(cells)
+        place = f"line {line}: " if line else ""
         value = parse_number(text, mark or ".")
         if value is None or not isfinite(value) or len(pair) != 2 or ("," in text and not mark):
-            raise InputError(f"line {line}: '{listed([text])}' for the pair {pair} is not a number")
+            raise InputError(f"{place}'{listed([text])}' for the pair {pair} is not a number")
         value = float(f"{value:.12g}")  # without the noise of 0.30000000000000004
         if energies.setdefault(pair, value) != value:
             raise InputError(
-                f"line {line}: {pair} is {value:g} here but {energies[pair]:g} above; "
+                f"{place}{pair} is {value:g} here but {energies[pair]:g} above; "
                 "a matrix must be symmetric, or have one triangle left empty"
             )
         energies[pair[::-1]] = value

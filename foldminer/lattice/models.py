@@ -1,13 +1,19 @@
-"""Energy models by name, or from a matrix file."""
+"""Energy models by name, from a matrix file, or from a dict or an array."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from foldminer._io.lines import Source, source_name
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice.energy import AMINO_ACIDS, EnergyModel
-from foldminer.lattice.matrices import Energies, read_matrix
+from foldminer.lattice.matrices import Energies, given_matrix, read_matrix
+
+ModelLike = Source | EnergyModel | Mapping[Any, Any] | ArrayLike
 
 HYDROPHOBIC = "ACFILMVWY"
 MODEL_NAMES = ("hp", "hpc", "hpnx", "hhpnx", "mj1985", "mj1996")
@@ -15,11 +21,11 @@ MAX_UNITS = 2**24
 """Energies are added as whole multiples of their common unit, which must stay below this."""
 _CHARGED = {"P": "RHK", "N": "DE", "X": ""}
 _CHARGES = {"PP": 1, "NN": 1, "PN": -1}
-_TABLES = Path(__file__).parent / "tables"
+_MATRICES = Path(__file__).parent / "energies"
 
 
-def get_model(name: Source | EnergyModel, hydrophobic: str | None = None) -> EnergyModel:
-    """A built-in model by name, in any letter case, or the model in a matrix file.
+def get_model(name: ModelLike, hydrophobic: str | None = None) -> EnergyModel:
+    """A built-in model by name, in any letter case, or that of a file, a dict or an array.
 
     `hydrophobic` lists the amino acids that count as H, in a model that has an H/P split.
     For "hmm" the model keeps the default split, and the pipeline makes the patterns.
@@ -29,6 +35,8 @@ def get_model(name: Source | EnergyModel, hydrophobic: str | None = None) -> Ene
     letters = _hydrophobic_letters(hydrophobic)
     if isinstance(name, str) and name.lower() in MODEL_NAMES:
         model = _built_in(name.lower(), letters)
+    elif isinstance(name, Mapping | list | tuple) or hasattr(name, "shape"):
+        model = _from_user("custom", given_matrix(name), letters, "the model")
     elif (path := Path(str(name)).expanduser()).exists() and not path.is_dir():
         status = path.stat()
         version = (status.st_ino, status.st_mtime_ns, status.st_size)
@@ -73,17 +81,21 @@ def _built_in(name: str, hydrophobic: str) -> EnergyModel:
         case "hhpnx":
             pairs = {"hh": 2, "hH": -4, "HH": -3, **_CHARGES}
             return _by_classes(name, {"h": "AV", "H": "GILMFPW", **_CHARGED}, pairs)
-    return _by_matrix(name, read_matrix(_TABLES / f"{name}.tsv"), hydrophobic)
+    return _by_matrix(name, read_matrix(_MATRICES / f"{name}.tsv"), hydrophobic)
 
 
 @lru_cache
 def _from_file(path: Path, hydrophobic: str, _version: object) -> EnergyModel:
     """`_version` makes the cache notice an edited file. A pipe has none: it is read once."""
     name = f"./{path.name}" if path.name.lower() in MODEL_NAMES else path.name
-    model = _by_matrix(name, read_matrix(path), hydrophobic)
+    return _from_user(name, read_matrix(path), hydrophobic, source_name(path))
+
+
+def _from_user(name: str, pairs: Energies, hydrophobic: str, source: str) -> EnergyModel:
+    model = _by_matrix(name, pairs, hydrophobic)
     if max(abs(energy) for row in model.energies for energy in row) >= MAX_UNITS * model.unit:
         raise InputError(
-            f"{source_name(path)}: the energies have too many digits to be added exactly; round "
+            f"{source}: the energies have too many digits to be added exactly; round "
             "them so that the largest has at most 7 digits, and the others no more decimals than it"
         )
     return model

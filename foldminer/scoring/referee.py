@@ -81,7 +81,7 @@ class Referee:
                 "built-in model; give its matrix file with --model"
             )
         return FoldOptions(
-            model=self.model or stated_model or "hp",  # type: ignore[arg-type]
+            model=self.model or stated_model or "hp",
             hydrophobic=self.hydrophobic,
             families=self.families,
             residue_model=self.residue_model,

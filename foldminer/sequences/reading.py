@@ -6,18 +6,21 @@ from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
+from foldminer._io.keywords import public
 from foldminer._io.lines import Source, plain_name, read_lines, reading_as, source_name
 from foldminer._io.numbers import MISSING
 from foldminer._io.table import Table, read_table
 from foldminer._io.text import note, printable
 from foldminer.errors import InputError
-from foldminer.lattice import EnergyModel, get_model
+from foldminer.lattice import ModelLike, get_model
 from foldminer.sequences import fasta
 from foldminer.sequences.alphabets import Alphabet
 from foldminer.sequences.notation import expand
 from foldminer.sequences.records import BadSequence, Record, Reject
 from foldminer.sequences.residues import read_residues
 
+Sequences = str | Record | PathLike[str] | Iterable[Any]
+"""One or many, in any form that `Reader.items` takes."""
 Draft = tuple[str, str, str, str]
 """The arguments of `Alphabet.record`: an id, checked letters, a description and an alphabet."""
 
@@ -31,7 +34,7 @@ class Reader:
     """One input, which may have many sources. Draw every draft, then call `finish`."""
 
     def __init__(
-        self, alphabet: str = "auto", model: Source | EnergyModel = "hp", skip_invalid: bool = False
+        self, alphabet: str = "auto", model: ModelLike = "hp", skip_invalid: bool = False
     ) -> None:
         self.alphabet = Alphabet(alphabet, get_model(model))
         self.skip_invalid = skip_invalid
@@ -181,28 +184,40 @@ def _is_biopython(item: Any) -> bool:
     return any(kind.__module__ in ("Bio.Seq", "Bio.SeqRecord") for kind in type(item).__mro__)
 
 
+@public
 def read_fasta(
     path: Source,
     *,
     alphabet: str = "auto",
-    model: Source | EnergyModel = "hp",
+    model: ModelLike = "hp",
     skip_invalid: bool = False,
     encoding: str | None = None,
 ) -> list[Record]:
-    """The records of a FASTA file, or of a table with a column `sequence`; "-" is standard input.
+    """Read a FASTA file, or a table with a column `sequence`.
 
-    `alphabet` is "protein", "pattern" (the letters of `model`), or "auto", which reads patterns
-    only if all records are made of H and P. Bad records are reported together in one
-    `InputError`, or with `skip_invalid` left out with a warning.
+    Parameters
+    ----------
+    path : the file, or "-" for standard input
+    alphabet : protein, pattern, or auto, which reads patterns if all records have only H and P
+    model : as for `fold`; it gives patterns their letters
+    skip_invalid : whether to leave out bad records with a warning; else one error lists them
+    encoding : that of a file in neither Unicode nor Windows-1252
+
+    Returns
+    -------
+    list of Record
+
+    Examples
+    --------
+    >>> foldminer.read_fasta("sequences/square_benchmarks.fasta")[0].sequence
+    'HPHPPHHPHPPHPHHPPHPH'
     """
     reader = Reader(alphabet, model, skip_invalid)
     with reading_as(encoding=encoding):
         return reader.records(reader.file(path))
 
 
-def as_records(
-    sequences: Any, *, alphabet: str = "auto", model: Source | EnergyModel = "hp"
-) -> list[Record]:
+def as_records(sequences: Any, *, alphabet: str = "auto", model: ModelLike = "hp") -> list[Record]:
     """Checked records from a string, `Record`, `Path` or Biopython record, or from many of them.
 
     A string is a sequence, shorthand such as H2(PH)3, or FASTA text. Records that were read

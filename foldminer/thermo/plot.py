@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from foldminer._io.keywords import public
 from foldminer._io.text import printable
 from foldminer.results.landscape import Landscape
 
@@ -20,10 +21,26 @@ _PANELS = {
 }
 
 
+@public
 def plot_landscape(
     landscapes: Landscape | Sequence[Landscape], temperatures: ArrayLike | None = None
 ) -> "Figure":
-    """ln g(E), and three quantities against temperature. Bands are one standard error."""
+    """Plot ln g(E), and three quantities against temperature. Bands are one standard error.
+
+    Parameters
+    ----------
+    landscapes : a `Landscape`, or a few
+    temperatures : where to evaluate them, if not on each one's own range
+
+    Returns
+    -------
+    matplotlib Figure
+
+    Examples
+    --------
+    >>> len(foldminer.plot_landscape(foldminer.landscape("HPPHPH")).axes)
+    4
+    """
     from matplotlib.figure import Figure
 
     shown = [landscapes] if isinstance(landscapes, Landscape) else list(landscapes)

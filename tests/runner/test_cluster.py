@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import foldminer
 from benchmarks.loopback import loopback_cluster
 from tests.runner.support import (
     MYOGLOBIN,
@@ -40,6 +41,10 @@ def test_dask_gives_the_local_bytes_though_a_worker_is_killed(tmp_path):
             assert records_done(out) < 60
             assert run.wait(180) == 0, run.stderr.read()
         assert contents(out) == contents(tmp_path / "local")
+
+        given = {"model": {"HH": -2.5, "HP": -1}, "hydrophobic": "A"}
+        remote = foldminer.fold_many(["HPHPPHHP"], scheduler=address, **given)
+        assert remote == [foldminer.fold("HPHPPHHP", **given)]
 
         with distributed.Client(address) as client:
 
