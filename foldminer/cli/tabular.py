@@ -122,7 +122,7 @@ def deliver(job: Callable[[], "Report"], given: dict[str, Any], main_table: str)
     with owner.hold():
         report = job()
         with unwind_on_interrupt():
-            write_report(report, owner, given["overwrite"])
+            write_report(owner, report.summary, report.tables, report.plots, given["overwrite"])
     _say(report, to_stderr=False)
 
 

@@ -97,8 +97,9 @@ def use(top: int | None, pareto: bool) -> None:
 """
 
 
-def test_a_type_checker_knows_the_results():
+def test_a_type_checker_knows_the_results(tmp_path):
     pytest.importorskip("mypy")
-    command = [sys.executable, "-m", "mypy", "-c", TYPED]
+    (program := tmp_path / "typed.py").write_text(TYPED)
+    command = [sys.executable, "-m", "mypy", program]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == 0, result.stdout + result.stderr

@@ -10,7 +10,7 @@ import pytest
 import foldminer
 from foldminer.output.listing import FOLD_COLUMNS
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 KNOWN = ROOT / "foldminer/bench/known"
 
 
