@@ -21,7 +21,7 @@ from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import Budget
 from foldminer.runner.race import first_result
 from foldminer.thermo.contact_sets import ContactSets, contact_sets
-from foldminer.thermo.scoring import ground_states
+from foldminer.thermo.lookup import ground_states
 
 OTHER_MODELS = ("hp", "hpc", "hpnx", "hhpnx", "mj1985", "mj1996")
 OTHER_LENGTHS = {"square": 16, "triangular": 12, "cubic": 12, "fcc": 8}

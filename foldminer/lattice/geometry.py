@@ -1,7 +1,7 @@
 """What a lattice is. docs/lattices.md shows how to add one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
 from math import log
@@ -90,9 +90,14 @@ class Lattice:
         """Whether only residues an odd number apart can touch."""
         return self.alternating or bool((self.primitive_offsets.sum(axis=1) % 2).all())
 
-    @property
+    @cached_property
     def recipe(self) -> Recipe:
-        return self.tuned_recipe or (IN_PLANE if self.dimensions == 2 else IN_SPACE)
+        recipe = self.tuned_recipe or (IN_PLANE if self.dimensions == 2 else IN_SPACE)
+        if not self.alternating:
+            return recipe
+        # The search sizes a core in points, and of every `coordination` points two are sites.
+        least, most = (size * self.coordination / 2 for size in recipe.core.size)
+        return replace(recipe, core=replace(recipe.core, size=(least, most)))
 
     @cached_property
     def offsets(self) -> np.ndarray:
@@ -119,11 +124,18 @@ class Lattice:
 
     def straight(self, bonds: int) -> np.ndarray:
         """The directions of a walk with no contacts, whose every bond gains on the first axis."""
-        return np.resize(np.array([0, len(self.steps) - 1] if self.alternating else 0, "B"), bonds)
+        directions = np.zeros(bonds, np.uint8)
+        directions[1::2] = len(self.steps) - 1 if self.alternating else 0
+        return directions
+
+    def out_of_turn(self, walks: np.ndarray) -> np.ndarray:
+        """For each bond after the first, whether it should have come from the other half."""
+        halves = walks // self.coordination
+        return (halves[..., 1:] == halves[..., :-1]) & self.alternating
 
     def from_origin(self, directions: np.ndarray) -> np.ndarray:
         """A walk as it is, or inverted if its first step is not one of the origin's."""
-        if (directions[:1] < self.coordination).all():
+        if not self.alternating or (directions[:1] < self.coordination).all():
             return directions
         return (directions + self.coordination) % len(self.steps)
 

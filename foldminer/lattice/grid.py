@@ -6,15 +6,18 @@ import numpy as np
 
 from foldminer._numba.bits import choose, single, unsigned
 from foldminer._numba.jit import step
-from foldminer.lattice import Chain
+from foldminer.lattice import Chain, Lattice
 
 OCCUPIED, HYDROPHOBIC, CLASS_SHIFT = 1, 2, 2
-"""A cell's code is 0 if empty; else these two flags, and above them the class counted from 1."""
+"""A cell's code is 0 if empty; else these two flags, and above them the class counted from 1.
+OCCUPIED alone is a wall."""
 CLASH = 1 << 60
 """The energy of a fold that cannot be laid."""
 
 _CELLS_PER_RESIDUE = 256
 _FEWEST_CELLS = 1 << 18
+_GOLDEN, _PLASTIC, _PLASTIC_SQUARED = 0.6180339887, 0.7548776662, 0.5698402910
+"""The reciprocals of the ratios of those names, whose multiples spread most evenly."""
 
 
 class Grid(NamedTuple):
@@ -47,20 +50,26 @@ def by_code(matrix: np.ndarray) -> np.ndarray:
 def new_grid(chain: Chain, hydrophobic: np.ndarray | bool = False) -> Grid:
     """An empty grid. `hydrophobic` flags residues for the guides that ask."""
     size = max(_FEWEST_CELLS, 1 << (_CELLS_PER_RESIDUE * len(chain)).bit_length())
-    # Irrational strides keep a fold's images far apart in every direction. In the plane the
-    # first two steps add up to 1, so a diagonal is a run of bytes that one load fetches.
-    golden = int(size * 0.6180339887) | 1
-    spatial = (1, int(size * 0.7548776662), int(size * 0.5698402910))
-    strides = (golden, 1 - golden) if chain.lattice.dimensions == 2 else spatial
-    codes = (chain.classes + 1) << CLASS_SHIFT | np.uint8(HYDROPHOBIC) * hydrophobic | OCCUPIED
-    return Grid(
-        np.zeros(size + 8, np.uint8),
-        tuple((chain.lattice.primitive_offsets @ strides).tolist()),
-        size - 1,
-        codes,
-        by_code(chain.model.matrix),
-        np.zeros(len(chain), np.int64),
-    )
+    cells, steps = np.zeros(size + 8, np.uint8), _steps(chain.lattice, size)
+    if chain.lattice.alternating:
+        # The first site is 3 modulo 4 and the next 0, so a step out of turn meets a wall.
+        forward = 4 * _steps(chain.lattice, size // 4)[: chain.lattice.coordination] + 1
+        steps = np.append(forward, -forward)
+        cells[1::4] = cells[2::4] = OCCUPIED
+    codes = ((chain.classes + 1) << CLASS_SHIFT) | (np.uint8(HYDROPHOBIC) * hydrophobic) | OCCUPIED
+    sites = np.zeros(len(chain), np.int64)
+    return Grid(cells, tuple(steps.tolist()), size - 1, codes, by_code(chain.model.matrix), sites)
+
+
+def _steps(lattice: Lattice, size: int) -> np.ndarray:
+    """Irrational strides keep a fold's images far apart in every direction.
+
+    In the plane they add up to 1, so a diagonal is a run of bytes that one load fetches.
+    """
+    golden = int(size * _GOLDEN) | 1
+    spatial = (1, int(size * _PLASTIC), int(size * _PLASTIC_SQUARED))
+    strides = (golden, 1 - golden) if lattice.dimensions == 2 else spatial
+    return lattice.primitive_offsets @ strides
 
 
 def bond_energy(chain: Chain) -> int:
@@ -95,7 +104,7 @@ def spoiled_at(grid: Grid, spoils: np.ndarray, code: int, site: int) -> float:
 def adjacent(grid: Grid, first: int, second: int) -> bool:
     touching = False
     for offset in grid.steps:
-        touching |= (first + offset) & grid.mask == second
+        touching |= ((first + offset) & grid.mask) == second
     return touching
 
 
@@ -103,7 +112,7 @@ def adjacent(grid: Grid, first: int, second: int) -> bool:
 def direction_between(grid: Grid, first: int, second: int) -> int:
     found = 0
     for direction in range(len(grid.steps)):
-        found = choose((first + grid.steps[direction]) & grid.mask == second, direction, found)
+        found = choose(((first + grid.steps[direction]) & grid.mask) == second, direction, found)
     return found
 
 
@@ -117,7 +126,8 @@ def lift(grid: Grid, count: int) -> None:
 @step
 def lay(grid: Grid, directions: np.ndarray) -> int:
     """Lay a walk on the empty grid and give its energy, or CLASH, leaving the grid empty."""
-    site, energy = grid.mask >> 1, 0
+    site = grid.mask >> 1
+    energy = 0
     for residue in range(len(directions) + 1):
         if residue:
             site = (site + grid.steps[directions[residue - 1]]) & grid.mask

@@ -20,10 +20,12 @@ from foldminer.lattice.grid import (
 )
 
 NO_SITE = -1
+_ATTEMPTS_A_TIE = 4
+"""For each bond. Ties let a fold drift on a plateau; noting them seldom keeps the cost linear."""
 
 
 @step
-def aim(grid: Grid, residue: int, way: int, first: int, second: int) -> tuple[int, int]:
+def destination(grid: Grid, residue: int, way: int, first: int, second: int) -> tuple[int, int]:
     """Where `residue` and its follower go: (target, corner), or NO_SITE twice if blocked.
 
     `residue + way` stays put, and `residue - way` follows. `first` is the direction of the
@@ -31,9 +33,9 @@ def aim(grid: Grid, residue: int, way: int, first: int, second: int) -> tuple[in
     and then along `second`. Where the target touches the site that the residue leaves,
     as it may on a lattice with triangles, that site is the corner.
     """
-    count, here = len(grid.sites), grid.sites[unsigned(residue)]
+    here = grid.sites[unsigned(residue)]
     corner = (here + grid.steps[first]) & grid.mask
-    if 0 <= residue + way < count:
+    if 0 <= residue + way < len(grid.sites):
         target = (grid.sites[unsigned(residue + way)] + grid.steps[first]) & grid.mask
     else:
         target = (corner + grid.steps[second]) & grid.mask
@@ -42,7 +44,8 @@ def aim(grid: Grid, residue: int, way: int, first: int, second: int) -> tuple[in
     if adjacent(grid, here, target):
         return target, here
     follower = residue - way
-    if cell(grid, corner) and 0 <= follower < count and grid.sites[unsigned(follower)] != corner:
+    has_follower = 0 <= follower < len(grid.sites)
+    if cell(grid, corner) and has_follower and grid.sites[unsigned(follower)] != corner:
         return NO_SITE, NO_SITE
     return target, corner
 
@@ -51,7 +54,7 @@ def aim(grid: Grid, residue: int, way: int, first: int, second: int) -> tuple[in
 def pull(
     grid: Grid, vacated: np.ndarray, residue: int, way: int, target: int, corner: int
 ) -> tuple[int, int]:
-    """Make a move that `aim` gave, and note the sites left in `vacated`.
+    """Make a move that `destination` gave, and note the sites left in `vacated`.
 
     Returns how many residues moved and the change of energy.
     """
@@ -84,13 +87,18 @@ def undo(grid: Grid, vacated: np.ndarray, residue: int, way: int, moved: int) ->
 
 
 @step
+def pick(bits: int, start: int, width: int, choices: int) -> int:
+    """One of `choices`, by `width` random bits from bit `start` on."""
+    return (((bits >> start) & ((1 << width) - 1)) * choices) >> width
+
+
+@step
 def random_pull(grid: Grid, vacated: np.ndarray, bits: int) -> tuple[int, int, int, int]:
     """Try the move that the low 41 `bits` pick: (residue, way, residues moved, energy change)."""
-    sides = len(grid.steps)
-    residue = ((bits & 0xFFFFFF) * len(grid.sites)) >> 24
-    way = ((bits >> 23) & 2) - 1
-    first, second = (((bits >> 25) & 0xFF) * sides) >> 8, (((bits >> 33) & 0xFF) * sides) >> 8
-    target, corner = aim(grid, residue, way, first, second)
+    residue = pick(bits, 0, 24, len(grid.sites))
+    way = 2 * pick(bits, 24, 1, 2) - 1
+    first, second = pick(bits, 25, 8, len(grid.steps)), pick(bits, 33, 8, len(grid.steps))
+    target, corner = destination(grid, residue, way, first, second)
     if target == NO_SITE:
         return residue, way, 0, 0
     moved, change = pull(grid, vacated, residue, way, target, corner)
@@ -102,7 +110,7 @@ def accepts(rise: float, temperature: float, bits: int) -> bool:
     """The Metropolis rule, drawing on the 22 `bits` above those that picked the move."""
     if rise <= 0:
         return True
-    chance = (((bits >> 41) & 0x3FFFFF) + 1) / 0x400000
+    chance = (pick(bits, 41, 22, 1 << 22) + 1) / (1 << 22)
     ratio = rise / temperature
     # The start of the series for exp refuses most rises without calling it.
     return chance * (1 + ratio * (1 + ratio / 2)) < 1 and chance < np.exp(-ratio)
@@ -125,8 +133,8 @@ def relax(
             undo(grid, vacated, residue, way, moved)
             continue
         energy += change
-        # Ties let the fold drift along a plateau; noting them seldom keeps the cost linear.
-        if energy < least or (energy == least and attempt > noted + 4 * len(directions)):
+        is_due = attempt > noted + _ATTEMPTS_A_TIE * len(directions)
+        if energy < least or (energy == least and is_due):
             least, noted = energy, attempt
             read_directions(grid, directions)
     lift(grid, len(grid.sites))

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import kernel, step
 from foldminer.lattice.chain import Chain
 from foldminer.lattice.geometry import Lattice
@@ -14,6 +15,7 @@ BROKEN = 255
 # A site's key is its three coordinates, packed and multiplied by an odd number. Keys are
 # distinct, add up along a walk, and have well-mixed top bits. Their low byte is free for a class.
 _AXIS_BITS, _CLASS_BITS = 18, 8
+_CLASS_MASK = np.uint64((1 << _CLASS_BITS) - 1)
 _SPREAD = 0xD1B56AF268CB93
 """An axis's share of its bits is one of three fractions whose multiples fill space evenly."""
 _SLOTS_PER_RESIDUE, _MOST_SLOTS = 64, 1 << 20
@@ -24,15 +26,15 @@ def trace(chain: Chain, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     matrix = np.zeros((len(chain.model.letters) + 1,) * 2, np.int64)
     matrix[1:, 1:] = chain.model.matrix  # class 0 is an empty site
     classes = chain.classes + np.uint8(1)
-    slots = min(1 << (_SLOTS_PER_RESIDUE * len(chain) - 1).bit_length() - 1, _MOST_SLOTS)
+    size = min(1 << ((_SLOTS_PER_RESIDUE * len(chain) - 1).bit_length() - 1), _MOST_SLOTS)
     units, faults = _trace(
         np.require(directions, np.uint8, ["C", "W"]),
         _step_keys(chain.lattice),
         classes,
         matrix,
         np.count_nonzero(matrix, axis=1) > 0,
-        np.zeros(slots, np.uint64),
-        np.uint64(65 - slots.bit_length()),
+        np.zeros(size, np.uint64),
+        np.uint64(65 - size.bit_length()),
     )
     return units - matrix[classes[1:], classes[:-1]].sum(), faults
 
@@ -41,15 +43,15 @@ def trace(chain: Chain, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def _step_keys(lattice: Lattice) -> tuple[np.uint64, ...]:
     """A tuple, so that the loop over a site's neighbours is unrolled for each lattice."""
     packed = lattice.flat_steps(1 << _AXIS_BITS).tolist()
-    return tuple(np.uint64((value * _SPREAD << _CLASS_BITS) % 2**64) for value in packed)
+    return tuple(np.uint64(((value * _SPREAD) << _CLASS_BITS) % 2**64) for value in packed)
 
 
 @step
-def _slot(table: np.ndarray, key: np.uint64, shift: np.uint64) -> np.uint64:
+def _slot(slots: np.ndarray, key: np.uint64, shift: np.uint64) -> np.uint64:
     """Where the site is stored, or else an empty slot. One test covers both: it rarely fails."""
     slot = key >> shift
-    while min(table[slot], (table[slot] ^ key) >> np.uint64(_CLASS_BITS)):
-        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
+    while min(slots[slot], (slots[slot] ^ key) >> np.uint64(_CLASS_BITS)):
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot
 
 
@@ -60,7 +62,7 @@ def _trace(
     classes: np.ndarray,
     matrix: np.ndarray,
     interacts: np.ndarray,
-    table: np.ndarray,
+    slots: np.ndarray,
     shift: np.uint64,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sum the energy of each residue with the earlier ones around it, the bonded one included."""
@@ -68,23 +70,27 @@ def _trace(
     taken = np.empty(len(classes), np.uint64)
     keys = np.array(steps)
     for walk in range(len(walks)):
-        key, total, placed = np.uint64(0), 0, 1
-        table[0], taken[0] = classes[0], 0
+        key = taken[0] = np.uint64(0)  # the origin's key, and its slot
+        slots[0] = classes[0]
+        total, placed = 0, 1
         for direction in walks[walk]:
             if direction >= len(steps):
                 break
             key += keys[direction]
-            slot, kind = _slot(table, key, shift), classes[placed]
-            if table[slot]:
+            slot, kind = _slot(slots, key, shift), classes[placed]
+            if slots[slot]:
                 break
             if interacts[kind]:
                 for side in range(len(steps)):
-                    total += matrix[kind, np.uint8(table[_slot(table, key + keys[side], shift)])]
-            table[slot], taken[placed] = key | kind, slot
+                    other = slots[_slot(slots, key + keys[side], shift)]
+                    total += matrix[kind, other & _CLASS_MASK]
+            slots[slot] = key | kind
+            taken[placed] = slot
             placed += 1
         for residue in range(placed):
-            table[taken[residue]] = 0
-        units[walk], faults[walk] = total, placed % len(classes)
+            slots[taken[residue]] = 0
+        units[walk] = total
+        faults[walk] = placed % len(classes)
     return units, faults
 
 
@@ -95,22 +101,22 @@ def bond_directions(lattice: Lattice, points: np.ndarray) -> np.ndarray:
 
 @cache
 def _direction_of_step(lattice: Lattice) -> np.ndarray:
-    table = np.full((4,) * lattice.dimensions, BROKEN, np.uint8)
-    table[tuple(lattice.offsets.T + 1)] = range(len(lattice.steps))
-    return table.ravel()
+    by_step = np.full((4,) * lattice.dimensions, BROKEN, np.uint8)
+    by_step[tuple(lattice.offsets.T + 1)] = range(len(lattice.steps))
+    return by_step.ravel()
 
 
 @kernel
-def _bond_directions(points: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _bond_directions(points: np.ndarray, by_step: np.ndarray) -> np.ndarray:
     walks, residues, axes = points.shape
     directions = np.empty((walks, residues - 1), np.uint8)
     for walk in range(walks):
         for bond in range(residues - 1):
             code = np.uint64(0)
             for axis in range(axes):
-                change = np.uint64(points[walk, bond + 1, axis] - points[walk, bond, axis] + 1)
+                change = unsigned(points[walk, bond + 1, axis] - points[walk, bond, axis] + 1)
                 code = np.uint64(4) * code + min(change, np.uint64(3))
-            directions[walk, bond] = table[code]
+            directions[walk, bond] = by_step[code]
     return directions
 
 

@@ -41,19 +41,11 @@ def relative_moves(lattice: Lattice, directions: np.ndarray) -> str:
     """A letter for each bond but the first, of a walk that never steps straight back."""
     if len(directions) < 2:
         return ""
-    headings, choices = turtle(lattice).headings.tolist(), _choices(lattice)
-    frame, letters = headings.index(directions[0]), []
-    for direction in directions[1:].tolist():
-        letter, frame = choices[frame][direction]
-        letters.append(letter)
-    return "".join(letters)
-
-
-@cache
-def _choices(lattice: Lattice) -> list[dict[int, tuple[str, int]]]:
-    """For each frame and next direction, the turn's letter and the next frame."""
     letters, turned, headings = turtle(lattice)
-    return [
-        {int(headings[frame]): (letter, frame) for letter, frame in zip(letters, row, strict=True)}
-        for row in turned.tolist()
-    ]
+    frames_after, directions_after = turned.tolist(), headings[turned].tolist()
+    frame, moves = headings.tolist().index(directions[0]), []
+    for direction in directions[1:].tolist():
+        turn = directions_after[frame].index(direction)
+        moves.append(letters[turn])
+        frame = frames_after[frame][turn]
+    return "".join(moves)

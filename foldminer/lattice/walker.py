@@ -9,13 +9,11 @@ from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import step
 from foldminer.lattice import Lattice
 
-ASYMMETRIC = 0
-"""The symmetry state of a walk that only the identity leaves in place."""
-_PREFIXES_A_STRIPE = 40
+_PREFIXES_A_PART = 40
 
 
 class Walker(NamedTuple):
-    """A depth-first search that can pause. Its grid is wide enough that no two sites alias."""
+    """A depth-first search that can pause. Its box is wide enough that no two sites alias."""
 
     steps: tuple[int, ...]
     cells: np.ndarray
@@ -26,37 +24,40 @@ class Walker(NamedTuple):
     states: np.ndarray
     """The symmetry state after each residue."""
     transitions: np.ndarray
-    stripe: int
-    stripes: int
+    part: int
+    parts: int
     split: int
+    """The residue at which walks are dealt out among the parts."""
+    dealt: np.ndarray
+    """In its one element, how many have been."""
     cursor: np.ndarray
-    """The residue to move next, which is 0 when all is done, and the count of prefixes dealt."""
+    """In its one element, the residue to move next, which is 0 when all is done."""
 
 
-def start_walker(lattice: Lattice, length: int, stripe: int = 0, stripes: int = 1) -> Walker:
-    """A walker with residue 0 placed, for one of `stripes` interleaved shares of the walks."""
+def start_walker(lattice: Lattice, length: int, part: int = 0, parts: int = 1) -> Walker:
+    """A walker with residue 0 placed, for one of `parts` interleaved shares of the walks."""
     side = length + 1
     steps = lattice.flat_steps(side)
     origin = side * int(abs(steps).max())
     cells = np.zeros(2 * origin + 1, np.uint8)
     cells[origin] = 1
-    transitions, _ = symmetry_automaton(lattice)
     return Walker(
-        tuple(steps.tolist()),
-        cells,
-        np.full(length, origin),
-        np.full(length + 1, -1),
-        np.ones(length, np.int64),
-        transitions,
-        stripe,
-        stripes,
-        _split_depth(lattice, length, stripes),
-        np.array([min(1, length - 1), 0]),
+        steps=tuple(steps.tolist()),
+        cells=cells,
+        sites=np.full(length, origin),
+        directions=np.full(length + 1, -1),
+        states=np.zeros(length, np.int64),
+        transitions=symmetry_automaton(lattice)[0],
+        part=part,
+        parts=parts,
+        split=_split_depth(lattice, length, parts),
+        dealt=np.array([0]),
+        cursor=np.array([min(1, length - 1)]),
     )
 
 
-def _split_depth(lattice: Lattice, length: int, stripes: int) -> int:
-    prefixes = _PREFIXES_A_STRIPE * stripes * len(lattice.symmetries)
+def _split_depth(lattice: Lattice, length: int, parts: int) -> int:
+    prefixes = _PREFIXES_A_PART * parts * len(lattice.symmetries)
     return min(int(np.log(prefixes) / np.log(lattice.coordination - 1)) + 1, length // 2)
 
 
@@ -64,21 +65,22 @@ def _split_depth(lattice: Lattice, length: int, stripes: int) -> int:
 def symmetry_automaton(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
     """The next state by state and direction, and how many distinct images each state has.
 
-    A state is the set of symmetries that fix the walk so far; state 1 has them all. A direction
-    that one of them maps to an earlier one is barred, with -1.
+    A state is the set of symmetries that fix the walk so far, all at first, and the first of the
+    directions that the site has. A direction is barred, with -1, if the site lacks it or if one
+    of the symmetries maps it to an earlier one.
     """
-    symmetries = [tuple(row) for row in lattice.symmetries.tolist()]
-    states, transitions = [symmetries[:1], symmetries], []
-    for fixing in states:
-        row = []
-        for direction in range(len(symmetries[0])):
-            still = [image for image in fixing if image[direction] == direction]
-            if still not in states:
-                states.append(still)
-            is_first = all(image[direction] >= direction for image in fixing)
-            row.append(states.index(still) if is_first else -1)
+    symmetries, directions = lattice.symmetries.tolist(), len(lattice.steps)
+    states, transitions = [(symmetries, 0)], []
+    for fixing, first in states:
+        row, end = [-1] * directions, first + lattice.coordination
+        for direction in range(first, end):
+            if all(image[direction] >= direction for image in fixing):
+                still = [image for image in fixing if image[direction] == direction]
+                if (state := (still, end % directions)) not in states:
+                    states.append(state)
+                row[direction] = states.index(state)
         transitions.append(row)
-    return np.array(transitions), len(symmetries) // np.array([len(state) for state in states])
+    return np.array(transitions), len(symmetries) // np.array([len(fixing) for fixing, _ in states])
 
 
 @step
@@ -94,11 +96,13 @@ def advance(walker: Walker, residue: int) -> bool:
         if walker.cells[unsigned(site)] or after < 0:
             continue
         if residue == walker.split:
-            walker.cursor[1] += 1
-            if walker.cursor[1] % walker.stripes != walker.stripe:
+            walker.dealt[0] += 1
+            if walker.dealt[0] % walker.parts != walker.part:
                 continue
         walker.cells[unsigned(site)] = residue + 1
-        walker.sites[at], walker.directions[at], walker.states[at] = site, direction, after
+        walker.sites[at] = site
+        walker.directions[at] = direction
+        walker.states[at] = after
         return True
     walker.directions[at] = -1
     return False

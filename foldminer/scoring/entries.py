@@ -1,13 +1,13 @@
 """Folds in files: tables, JSON Lines, bare moves or points, and our PDB and mmCIF files."""
 
 import io
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from foldminer._io.jsonl import json_records
 from foldminer._io.lines import Source, plain_name, read_lines, source_name
 from foldminer._io.table import Table, read_table
 from foldminer.errors import InputError
@@ -40,11 +40,14 @@ class Entry(NamedTuple):
 def read_entries(path: Source) -> list[Entry]:
     lines, name = list(read_lines(path)), source_name(path)
     text = "\n".join(lines)
+    is_structure = re.search(r"^ATOM +\d", text, re.MULTILINE)
+    is_json = not is_structure and re.search(r'^\s*\{\s*"', text, re.MULTILINE)
+    records = [record for _, record in json_records(lines, name)] if is_json else []
     try:
-        if re.search(r"^ATOM +\d", text, re.MULTILINE):
+        if is_structure:
             return [_from_structure(text)]
-        if re.search(r'^\s*\{\s*"', text, re.MULTILINE):
-            return [entry_of(record) for record in _json_lines(text)]
+        if is_json:
+            return [entry_of({key.lower(): one[key] for key in one}) for one in records]
         if text.lstrip().startswith(">"):
             raise InputError("this is FASTA, which holds no folds; give it with --fasta")
     except InputError as error:
@@ -74,18 +77,6 @@ def entry_of(record: Mapping[str, Any]) -> Entry:
         model=text["model"],
         claimed_energy=record.get("energy", ""),
     )
-
-
-def _json_lines(text: str) -> Iterator[dict[str, Any]]:
-    decoder, position, start = json.JSONDecoder(), 0, re.compile(r"\S")
-    while found := start.search(text, position):
-        try:
-            record, position = decoder.raw_decode(text, found.start())
-        except json.JSONDecodeError as error:
-            raise InputError(f"line {error.lineno} is not JSON: {error.msg}") from None
-        if not isinstance(record, dict):
-            raise InputError("each line of JSON must be an object")
-        yield {key.lower(): value for key, value in record.items()}
 
 
 def _from_table(table: Table) -> list[Entry]:

@@ -38,9 +38,8 @@ class Walks(NamedTuple):
         """The direction of each bond, or `BROKEN`, in these rows."""
         directions = self._steps(start, stop)
         if self.lattice.alternating:
-            halves = directions // self.lattice.coordination
             directions = directions.copy()  # they may be the caller's
-            directions[:, 1:][halves[:, 1:] == halves[:, :-1]] = BROKEN
+            directions[:, 1:][self.lattice.out_of_turn(directions)] = BROKEN
         return directions
 
     def _steps(self, start: int, stop: int | None) -> np.ndarray:
@@ -198,14 +197,11 @@ def _check_letters(rows: np.ndarray, lattice: Lattice, form: str, is_single: boo
     moves = rows[:1].tobytes().decode().upper()
     if rest := moves.lstrip(known):
         fitting = [other.name for other in LATTICES.values() if not moves.lstrip(other.letters)]
+        hint = f"; is the lattice {' or '.join(fitting)}?" if fitting and form != "relative" else ""
         raise InputError(
             f"move {len(moves) - len(rest) + 1}{'' if is_single else ' of the first fold'} is "
             f"{printable(rest[0])}, but {form} moves on the {lattice.name} lattice are {known}"
-            + (
-                f"; is the lattice {' or '.join(fitting)}?"
-                if fitting and form != "relative"
-                else ""
-            )
+            + hint
         )
 
 

@@ -1,4 +1,4 @@
-"""Every distinct set of contacts that the folds of one length have: enumerate once, score many."""
+"""Every distinct set of contacts that the folds of one length have, to serve many sequences."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,9 +14,8 @@ from foldminer.lattice import Conformation, Lattice, get_lattice
 from foldminer.lattice.walker import Walker, advance, start_walker, symmetry_automaton
 from foldminer.runner.race import SLICE
 
-WORDS = 2
-
 _SLOT = np.dtype([(name, np.int64) for name in ("low", "high", "folds", "walks", "example")])
+"""A set's bits in two words, and its columns of `ContactSets`."""
 _FIRST_SLOTS = 1 << 10
 
 
@@ -108,25 +107,26 @@ def contact_sets(length: int, lattice_name: str) -> ContactSets:
             f"{lattice.name} lattice, not {length}"
         )
     pairs = possible_pairs(lattice, length)
-    bits = np.zeros((length, length + 1, WORDS), np.int64)
+    bits = np.zeros((length, length + 1, 2), np.int64)
     index = np.arange(len(pairs))
-    bits[pairs[:, 1], pairs[:, 0] + 1, index // 64] = 1 << index % 64
+    bits[pairs[:, 1], pairs[:, 0] + 1, index // 64] = 1 << (index % 64)
     images = symmetry_automaton(lattice)[1]
-    walker, trail = start_walker(lattice, length), np.zeros((length, WORDS + 1), np.int64)
-    table = _Table(np.zeros(_FIRST_SLOTS, _SLOT), np.zeros(1, np.int64))
+    walker, trail = start_walker(lattice, length), np.zeros(length, _SLOT)
+    found = _HashSet(np.zeros(_FIRST_SLOTS, _SLOT), np.zeros(1, np.int64))
     while walker.cursor[0]:
-        _collect(walker, bits, images, trail, table, SLICE)
-        if 2 * table.filled[0] >= len(table.slots):
-            smaller, table = table, table._replace(slots=np.zeros(2 * len(table.slots), _SLOT))
-            _move_all(smaller.slots, table.slots)
+        _collect(walker, bits, images, trail, found, SLICE)
+        if 2 * found.filled[0] >= len(found.slots):
+            larger = np.zeros(2 * len(found.slots), _SLOT)
+            _move_all(found.slots, larger)
+            found = found._replace(slots=larger)
 
-    slots = table.slots[table.slots["folds"] > 0]
+    slots = found.slots[found.slots["folds"] > 0]
     keys = np.stack([slots["low"], slots["high"]])[: 1 + (len(pairs) > 64)].view(np.uint64)
     columns = (slots[name] for name in ("folds", "walks", "example"))
     return ContactSets.largest_first(lattice, length, keys, *columns)
 
 
-class _Table(NamedTuple):
+class _HashSet(NamedTuple):
     slots: np.ndarray
     filled: np.ndarray
 
@@ -137,31 +137,34 @@ def _collect(
     bits: np.ndarray,
     images: np.ndarray,
     trail: np.ndarray,
-    table: _Table,
+    found: _HashSet,
     allowance: int,
 ) -> None:
-    """Walk on until the allowance is spent or the table is half full."""
+    """Walk on until the allowance is spent or the slots are half full.
+
+    `trail` has the set and the example so far, after each residue.
+    """
     residue, last = walker.cursor[0], len(walker.sites) - 1
-    while residue > 0 and allowance > 0 and 2 * table.filled[0] < len(table.slots):
+    while residue > 0 and allowance > 0 and 2 * found.filled[0] < len(found.slots):
         allowance -= 1
         if not advance(walker, residue):
             residue -= 1
             continue
-        at, before = unsigned(residue), unsigned(residue - 1)
-        low, high = trail[before, 0], trail[before, 1]
+        at, before = unsigned(residue), trail[unsigned(residue - 1)]
+        low, high = before.low, before.high
         for offset in walker.steps:
             other = walker.cells[unsigned(walker.sites[at] + offset)]
             low |= bits[at, other, 0]
             high |= bits[at, other, 1]
-        example = trail[before, WORDS] * len(walker.steps) + walker.directions[at]
+        example = before.example * len(walker.steps) + walker.directions[at]
         if residue < last:
-            trail[at, 0], trail[at, 1], trail[at, WORDS] = low, high, example
+            trail[at].low, trail[at].high, trail[at].example = low, high, example
             residue += 1
             continue
-        slot = table.slots[_find(table.slots, low, high)]
+        slot = found.slots[_find(found.slots, low, high)]
         if slot.folds == 0:
             slot.low, slot.high, slot.example = low, high, example
-            table.filled[0] += 1
+            found.filled[0] += 1
         slot.folds += 1
         slot.walks += images[walker.states[at]]
     walker.cursor[0] = residue

@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
     energies: np.ndarray
     log_walks: np.ndarray
     replicates: np.ndarray
-    """`log_walks` again with each walker left out in turn, for jackknife errors."""
+    """`log_walks` again with each sampler left out in turn, for jackknife errors."""
     lowest: int
     """The lowest energy met, perhaps while the weights were still being learnt."""
     ground_states: list[str]

@@ -11,7 +11,7 @@ from foldminer.errors import InputError
 from foldminer.lattice import Conformation, EnergyModel
 from foldminer.thermo.contact_sets import ContactSets
 from foldminer.thermo.density import Progress
-from foldminer.thermo.scoring import ground_states
+from foldminer.thermo.lookup import ground_states
 
 MOST_SEQUENCES = 1 << 24
 _SECONDS_A_PAIR = 2.5e-11

@@ -1,7 +1,7 @@
 """The exact density of states of one chain.
 
 The walker stops a few residues short of the end. Each of those residues has a field over the
-grid, which holds what it would gain on each site, so a whole tail is scored by adding a few
+sites, which holds what it would gain on each site, so a whole tail is summed up by adding a few
 numbers, and with no branch.
 """
 
@@ -15,13 +15,7 @@ from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import kernel, step
 from foldminer.lattice import Chain, Conformation, Lattice
 from foldminer.lattice.budget import Budget
-from foldminer.lattice.walker import (
-    ASYMMETRIC,
-    Walker,
-    advance,
-    start_walker,
-    symmetry_automaton,
-)
+from foldminer.lattice.walker import Walker, advance, start_walker, symmetry_automaton
 from foldminer.runner.race import SLICE, Task, first_result
 from foldminer.thermo.density import MOST_LEVELS, Counts, Progress, energy_range
 
@@ -30,7 +24,9 @@ _BLOCKED = 16 * MOST_LEVELS
 """The field on an occupied site, which puts a tail's energy beyond every level."""
 _SPILL = 8
 """Tails that clash are counted in this many spare levels, so as not to queue on one."""
-_FOLDS_A_STRIPE = 20_000_000
+_FOLDS_A_PART, _MOST_PARTS = 5_000_000, 4096
+_WALKS_AMPLITUDE, _WALKS_EXPONENTS = 1.2, {2: 11 / 32, 3: 0.16}
+"""There are about amplitude * n ** exponent * growth ** n walks; the exponent is by dimension."""
 
 
 class Tails(NamedTuple):
@@ -48,7 +44,7 @@ class Tails(NamedTuple):
 class Tally(NamedTuple):
     pairs: np.ndarray
     """Contact energies by residue and by what a cell holds, and 0 for bonded residues."""
-    pulls: np.ndarray
+    added: np.ndarray
     """What each residue adds to the fields beside it."""
     fields: np.ndarray
     levels: np.ndarray
@@ -56,50 +52,53 @@ class Tally(NamedTuple):
     folds: np.ndarray
     missing_images: np.ndarray
     """By level, how many fewer images its symmetric folds have than as many others would."""
-    images: np.ndarray
+    missing_by_state: np.ndarray
     ground: np.ndarray
     """The directions of the first folds on the lowest level so far."""
     lowest: np.ndarray
-    """That level, and the level below which a fold must be noted."""
+    """In its one element, that level."""
+    notable: np.ndarray
+    """In its one element, the level below which a fold must be noted."""
 
 
 def expected_folds(lattice: Lattice, length: int) -> float:
     """About how many folds there are up to symmetry; within a factor of two."""
     steps = min(length, 200) - 1
-    crowding = max(steps, 1) ** (11 / 32 if lattice.dimensions == 2 else 0.16)
-    return 1.2 * crowding * lattice.growth**steps / len(lattice.symmetries)
+    factor = _WALKS_AMPLITUDE * max(steps, 1) ** _WALKS_EXPONENTS[lattice.dimensions]
+    return factor * lattice.growth**steps / len(lattice.symmetries)
 
 
-def stripes_for(lattice: Lattice, length: int) -> int:
-    return int(min(expected_folds(lattice, length) // _FOLDS_A_STRIPE * 4 + 1, 4096))
+def parts_for(lattice: Lattice, length: int) -> int:
+    """One, or enough for several threads."""
+    return int(min(expected_folds(lattice, length) // (4 * _FOLDS_A_PART) * 4 + 1, _MOST_PARTS))
 
 
 def enumerate_states(chain: Chain, keep: int, threads: int, progress: Progress) -> Counts:
     """Count every fold by energy, and list the first `keep` ground states in the walker's order."""
-    lattice, stripes = chain.lattice, stripes_for(chain.lattice, len(chain))
+    if len(chain) == 1:
+        return Counts(np.zeros(1, np.int64), np.ones(1, np.int64), 1, [""][:keep])
+    lattice, parts = chain.lattice, parts_for(chain.lattice, len(chain))
     lowest, levels = energy_range(chain)
-    tails, parts = _tails(chain), []
+    tails, results = _tails(chain), []
 
-    def count(stripe: int) -> Task[None]:
-        walker = start_walker(lattice, len(chain), stripe, stripes)
+    def count(part: int) -> Task[None]:
+        walker = start_walker(lattice, len(chain), part, parts)
         tally = _start(chain, walker, lowest, levels, keep)
         while walker.cursor[0]:
             yield _count(walker, tally, tails, SLICE // 4)
-        level = int(tally.lowest[0])
-        found = np.flatnonzero(tally.folds[:levels])
+        level, found = int(tally.lowest[0]), np.flatnonzero(tally.folds[:levels])
         walks = tally.folds[found] * len(lattice.symmetries) - tally.missing_images[found]
-        parts.append((found, walks, level, tally.folds[level], tally.ground[: tally.folds[level]]))
-        progress(1 / stripes)
+        degeneracy = tally.folds[level]
+        results.append((found, walks, level, degeneracy, tally.ground[:degeneracy]))
+        progress(1 / parts)
         return None
 
-    if len(chain) == 1:
-        return Counts(np.zeros(1, np.int64), np.ones(1, np.int64), 1, [""][:keep])
-    first_result(map(count, range(stripes)), Budget(), min(threads, stripes))
+    first_result(map(count, range(parts)), Budget(), min(threads, parts))
     walks = np.zeros(levels, np.int64)
-    for found, some, *_ in parts:
+    for found, some, *_ in results:
         walks[found] += some
     found = np.flatnonzero(walks)
-    best = [(folds, ground) for *_, level, folds, ground in parts if level == found[0]]
+    best = [(folds, ground) for *_, level, folds, ground in results if level == found[0]]
     ground = sorted(row.tobytes() for _, rows in best for row in rows)[:keep]
     moves = [Conformation.from_directions(lattice, np.frombuffer(row, np.uint8)) for row in ground]
     degeneracy = int(sum(folds for folds, _ in best))
@@ -113,20 +112,21 @@ def _pair_energies(chain: Chain) -> np.ndarray:
 
 def _start(chain: Chain, walker: Walker, lowest: int, levels: int, keep: int) -> Tally:
     pairs, width = _pair_energies(chain), _tail_length(chain.lattice)
-    pulls = np.pad(pairs, ((width, 0), (0, 0)))[-width:].T.astype(np.int32, order="C")
+    added = np.pad(pairs, ((width, 0), (0, 0)))[-width:].T.astype(np.int32, order="C")
     fields = np.zeros((len(walker.cells), width), np.int32)
     fields[walker.sites[0]] = _BLOCKED
-    fields[walker.sites[0] + np.array(walker.steps)] = pulls[0]
+    fields[walker.sites[0] + np.array(walker.steps)] = added[0]
     return Tally(
-        np.pad(pairs, ((0, 0), (1, 0))),
-        pulls,
-        fields.ravel(),
-        np.full(len(chain), -lowest),
-        np.zeros(levels + _SPILL, np.int64),
-        np.zeros(levels, np.int64),
-        symmetry_automaton(chain.lattice)[1],
-        np.zeros((keep, len(chain) - 1), np.uint8),
-        np.array([levels, levels]),
+        pairs=np.pad(pairs, ((0, 0), (1, 0))),
+        added=added,
+        fields=fields.ravel(),
+        levels=np.full(len(chain), -lowest),
+        folds=np.zeros(levels + _SPILL, np.int64),
+        missing_images=np.zeros(levels, np.int64),
+        missing_by_state=len(chain.lattice.symmetries) - symmetry_automaton(chain.lattice)[1],
+        ground=np.zeros((keep, len(chain) - 1), np.uint8),
+        lowest=np.array([levels]),
+        notable=np.array([levels]),
     )
 
 
@@ -136,25 +136,31 @@ def _tail_length(lattice: Lattice) -> int:
 
 def _tails(chain: Chain) -> Tails:
     lattice, width = chain.lattice, _tail_length(chain.lattice)
-    directions, touching = _tail_shapes(lattice)
+    directions, touching, possible = _tail_shapes(lattice)
     steps = np.array(start_walker(lattice, len(chain)).steps)
     within = np.pad(_pair_energies(chain), (width, 0))[-width:, -width:]
     offsets = steps[directions].cumsum(axis=2) * width + np.arange(width)
-    return Tails(offsets, directions, (touching * within).sum(axis=(2, 3)), (0,) * width)
+    energies = np.where(possible, (touching * within).sum(axis=(2, 3)), _BLOCKED)
+    return Tails(offsets, directions, energies, (0,) * width)
 
 
 @cache
-def _tail_shapes(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
-    """By the direction before them: the tails' directions, and which of their residues touch."""
-    width = _tail_length(lattice)
-    walks = np.indices((lattice.coordination,) * (width + 1)).reshape(width + 1, -1).T
-    points = np.pad(lattice.cartesian(lattice.offsets)[walks], ((0, 0), (1, 0), (0, 0))).cumsum(1)
-    apart = np.rint(((points[:, :, None] - points[:, None]) ** 2).sum(axis=3))
-    avoiding = (apart == 0).sum(axis=(1, 2)) == width + 2
-    return (
-        walks[avoiding, 1:].reshape(lattice.coordination, -1, width),
-        (apart[avoiding, 2:, 2:] == 1).reshape(lattice.coordination, -1, width, width),
+def _tail_shapes(lattice: Lattice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By the direction before them: tails' directions, which residues touch, and which tails are
+    possible. The others fill up the rows of directions that have fewer tails than the rest."""
+    width, directions = _tail_length(lattice), len(lattice.steps)
+    steps = lattice.flat_steps(2 * width + 4)
+    walks = (
+        np.indices((directions,) * (width + 1))
+        .reshape(width + 1, directions, -1)
+        .transpose(1, 2, 0)
     )
+    sites = np.pad(steps[walks], ((0, 0), (0, 0), (1, 0))).cumsum(axis=2)
+    apart = sites[..., None] - sites[..., None, :]
+    possible = ((apart == 0).sum(axis=(2, 3)) == width + 2) & ~lattice.out_of_turn(walks).any(2)
+    order = np.argsort(~possible, kind="stable")[:, : possible.sum(axis=1).max()]
+    kept = np.arange(directions)[:, None], order
+    return walks[kept][..., 1:].copy(), np.isin(apart[kept][..., 2:, 2:], steps), possible[kept]
 
 
 @kernel
@@ -174,12 +180,12 @@ def _count(walker: Walker, tally: Tally, tails: Tails, allowance: int) -> int:
             level += tally.pairs[residue, walker.cells[unsigned(walker.sites[residue] + offset)]]
         tally.levels[residue] = level
 
-        state = walker.states[residue]
+        missing = tally.missing_by_state[walker.states[residue]]
         if residue == last:
-            tally.missing_images[level] += tally.images[ASYMMETRIC] - tally.images[state]
+            tally.missing_images[level] += missing
             _note(walker, tally, level, last)
             tally.folds[level] += 1
-        elif residue == last - len(tails.width) >= walker.split and state == ASYMMETRIC:
+        elif residue == last - len(tails.width) >= walker.split and not missing:
             _count_tails(walker, tally, tails, residue)
         else:
             residue += 1
@@ -192,17 +198,17 @@ def _spread(walker: Walker, tally: Tally, tails: Tails, residue: int, sign: int)
     """Add a residue to the fields, or take it out."""
     width, site = len(tails.width), walker.sites[residue]
     for later in range(width):
-        pull = sign * tally.pulls[residue, later]
+        change = sign * tally.added[residue, later]
         tally.fields[unsigned(site * width + later)] += sign * _BLOCKED
         for offset in walker.steps:
-            tally.fields[unsigned((site + offset) * width + later)] += pull
+            tally.fields[unsigned((site + offset) * width + later)] += change
 
 
 @step
 def _count_tails(walker: Walker, tally: Tally, tails: Tails, residue: int) -> None:
     width, before = len(tails.width), unsigned(walker.directions[residue])
     start, so_far = walker.sites[residue] * width, tally.levels[residue]
-    spill, notable = len(tally.missing_images), tally.lowest[1]
+    spill, notable = len(tally.missing_images), tally.notable[0]
     for tail in range(tails.energies.shape[1]):
         level = so_far + tails.energies[before, tail]
         for later in range(width):
@@ -211,17 +217,18 @@ def _count_tails(walker: Walker, tally: Tally, tails: Tails, residue: int) -> No
             row = _note(walker, tally, level, residue)
             for later in range(width * (row >= 0)):
                 tally.ground[row, residue + later] = tails.directions[before, tail, later]
-            notable = tally.lowest[1]
-        tally.folds[unsigned(min(level, spill + (tail & _SPILL - 1)))] += 1
+            notable = tally.notable[0]
+        tally.folds[unsigned(min(level, spill + (tail & (_SPILL - 1))))] += 1
 
 
 @step
 def _note(walker: Walker, tally: Tally, level: int, bonds: int) -> int:
     """Give the walk a row of `ground`, if it is among the first on the lowest level; else -1."""
-    if level >= tally.lowest[1]:
+    if level >= tally.notable[0]:
         return -1
     row = tally.folds[level]
-    tally.lowest[0], tally.lowest[1] = level, level + (row + 1 < len(tally.ground))
+    tally.lowest[0] = level
+    tally.notable[0] = level + (row + 1 < len(tally.ground))
     if row >= len(tally.ground):
         return -1
     for bond in range(bonds):

@@ -4,7 +4,7 @@ import numpy as np
 
 from foldminer._numba.bits import random_below, random_share
 from foldminer._numba.jit import kernel, step
-from foldminer.lattice.grid import Grid, cell
+from foldminer.lattice.grid import OCCUPIED, Grid, cell
 
 _LIGHT, _HEAVY = 0.3, 3.0
 """A walk lighter than this is dropped half of the time, and one heavier is continued twice."""
@@ -21,7 +21,10 @@ def weigh_walks(grid: Grid, growth: float, random: np.ndarray, steps: int) -> tu
     total = starts = 0.0
     while steps > 0:
         starts += 1
-        depth, copies[0], sites[0], grid.cells[0] = 0, 1, 0, 1
+        depth = 0
+        sites[0] = grid.mask >> 1
+        grid.cells[sites[0]] = OCCUPIED
+        copies[0] = 1
         while depth >= 0:
             if copies[depth] == 0:
                 grid.cells[sites[depth]] = 0
@@ -39,7 +42,9 @@ def weigh_walks(grid: Grid, growth: float, random: np.ndarray, steps: int) -> tu
                 continue
             depth += 1
             copies[depth] = 2 if weight > _HEAVY else 1
-            weights[depth], sites[depth], grid.cells[site] = weight / copies[depth], site, 1
+            weights[depth] = weight / copies[depth]
+            sites[depth] = site
+            grid.cells[site] = OCCUPIED
     return total, starts
 
 

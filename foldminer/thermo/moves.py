@@ -1,8 +1,7 @@
 """A Markov chain over folds that keeps detailed balance.
 
-Pull moves come from the search. Not all of them can be undone by another, and a move and its
-reverse are not always proposed equally often, so each is paired with its reverse here: one with
-no reverse is refused, and the rest are weighed by the Hastings ratio.
+Not every pull move can be undone by another, nor is a move always proposed as often as its
+reverse. So one with no reverse is refused, and the rest are weighed by the Hastings ratio.
 """
 
 from typing import NamedTuple
@@ -12,6 +11,7 @@ import numpy as np
 from foldminer._numba.bits import random_below, random_bits, random_share, unsigned
 from foldminer._numba.jit import kernel, step
 from foldminer.lattice.grid import (
+    OCCUPIED,
     Grid,
     adjacent,
     cell,
@@ -21,7 +21,7 @@ from foldminer.lattice.grid import (
     lift,
     read_directions,
 )
-from foldminer.lattice.pull import NO_SITE, aim, pull, undo
+from foldminer.lattice.pull import NO_SITE, destination, pick, pull, undo
 
 _ROUND = 256
 """Pull moves between two tries of a pivot."""
@@ -38,8 +38,8 @@ class Weights(NamedTuple):
     """The bin of each level. The weight is the same throughout a bin."""
 
 
-class Runner(NamedTuple):
-    """One walker of the sampler."""
+class Sampler(NamedTuple):
+    """One run of the Markov chain."""
 
     directions: np.ndarray
     random: np.ndarray
@@ -54,22 +54,22 @@ class Runner(NamedTuple):
 
 @kernel
 def wander(
-    grid: Grid, symmetries: np.ndarray, weights: Weights, runner: Runner, moves: int
+    grid: Grid, symmetries: np.ndarray, weights: Weights, sampler: Sampler, moves: int
 ) -> None:
-    """Try about `moves` moves, and count the level before each in `runner.visits`."""
+    """Try about `moves` moves, and count the level before each in `sampler.visits`."""
     spare = np.empty(len(grid.sites), np.int64)
-    level = lay(grid, runner.directions) - weights.floor
+    level = lay(grid, sampler.directions) - weights.floor
     for _ in range(-(moves // -_ROUND)):
         for _ in range(_ROUND):
-            runner.visits[unsigned(level)] += 1
-            if level < runner.lowest[0]:
-                runner.lowest[0] = level
-                read_directions(grid, runner.best)
-            level = _try_pull(grid, spare, weights, runner, level)
+            sampler.visits[unsigned(level)] += 1
+            if level < sampler.lowest[0]:
+                sampler.lowest[0] = level
+                read_directions(grid, sampler.best)
+            level = _try_pull(grid, spare, weights, sampler, level)
         for _ in range(_REVERSALS):
-            level = _try_reversal(grid, weights, runner.random, level)
-        level = _try_pivot(grid, symmetries, spare, weights, runner.random, level)
-    read_directions(grid, runner.directions)
+            level = _try_reversal(grid, weights, sampler.random, level)
+        level = _try_pivot(grid, symmetries, spare, weights, sampler.random, level)
+    read_directions(grid, sampler.directions)
     lift(grid, len(grid.sites))
 
 
@@ -85,19 +85,22 @@ def _accepts(weights: Weights, level: int, change: int, odds: float, random: np.
 
 
 @step
-def _try_pull(grid: Grid, vacated: np.ndarray, weights: Weights, runner: Runner, level: int) -> int:
-    bits, sides = random_bits(runner.random), len(grid.steps)
-    residue, way = ((bits & 0x3FFFFFFF) * len(grid.sites)) >> 30, ((bits >> 29) & 2) - 1
-    both = (((bits >> 31) & 0xFFFFFFFF) * sides * sides) >> 32
-    target, corner = aim(grid, residue, way, both // sides, both % sides)
+def _try_pull(
+    grid: Grid, vacated: np.ndarray, weights: Weights, sampler: Sampler, level: int
+) -> int:
+    bits, sides = random_bits(sampler.random), len(grid.steps)
+    residue = pick(bits, 0, 30, len(grid.sites))
+    way = 2 * pick(bits, 30, 1, 2) - 1
+    both = pick(bits, 31, 32, sides * sides)
+    target, corner = destination(grid, residue, way, both // sides, both % sides)
     if target == NO_SITE:
         return level
     forward = _proposals(grid, residue, way, target)
     moved, change = pull(grid, vacated, residue, way, target, corner)
     odds = _reverse_proposals(grid, vacated, residue, way, moved) / forward
     source, sink = weights.bins[unsigned(level)], weights.bins[unsigned(level + change)]
-    runner.flows[source, sink] += min(odds, 1.0)
-    if odds and _accepts(weights, level, change, odds, runner.random):
+    sampler.flows[source, sink] += min(odds, 1.0)
+    if odds and _accepts(weights, level, change, odds, sampler.random):
         return level + change
     undo(grid, vacated, residue, way, moved)
     return level
@@ -105,7 +108,7 @@ def _try_pull(grid: Grid, vacated: np.ndarray, weights: Weights, runner: Runner,
 
 @step
 def _proposals(grid: Grid, residue: int, way: int, target: int) -> int:
-    """How many of the pairs of directions that `aim` takes give the same move."""
+    """How many of the pairs of directions that `destination` takes give the same move."""
     if 0 <= residue + way < len(grid.sites):
         return len(grid.steps)
     here, ways = grid.sites[unsigned(residue)], 0
@@ -127,7 +130,7 @@ def _reverse_proposals(grid: Grid, vacated: np.ndarray, residue: int, way: int, 
     back = way if moved == 1 else -way
     if 0 <= last + back < len(grid.sites):
         direction = direction_between(grid, grid.sites[unsigned(last + back)], home)
-        target, corner = aim(grid, last, back, direction, 0)
+        target, corner = destination(grid, last, back, direction, 0)
         undoes = target == home and (moved == 1 or corner == vacated[unsigned(moved - 2)])
     else:
         here = grid.sites[unsigned(last)]
@@ -142,9 +145,10 @@ def _try_reversal(grid: Grid, weights: Weights, random: np.ndarray, level: int) 
     That rearranges a dense core, where nothing can be pulled. At a chain's end one bond will do.
     """
     sites, count = grid.sites, len(grid.sites)
-    one, way = random_below(random, count), 2 * random_below(random, 2) - 1
+    one = random_below(random, count)
+    way = 2 * random_below(random, 2) - 1
     far = (sites[one] + grid.steps[random_below(random, len(grid.steps))]) & grid.mask
-    if not cell(grid, far):
+    if cell(grid, far) <= OCCUPIED:  # empty, or a wall
         return level
     other = 0
     while sites[other] != far:
@@ -192,9 +196,11 @@ def _try_pivot(
 ) -> int:
     """Turn or mirror the shorter side of the chain about a residue, which mixes loose folds."""
     sites, count = grid.sites, len(grid.sites)
-    hinge, image = random_below(random, count), symmetries[random_below(random, len(symmetries))]
+    hinge = random_below(random, count)
+    image = symmetries[random_below(random, len(symmetries))]
     way, arm = (-1, hinge) if 2 * hinge < count else (1, count - 1 - hinge)
-    change, old[0] = 0, sites[hinge]
+    old[0] = sites[hinge]
+    change = 0
     for turn in range(1, arm + 1):
         old[turn] = sites[hinge + way * turn]
         grid.cells[old[turn]] = 0

@@ -1,8 +1,8 @@
 """Estimate the density of states by a flat-histogram walk over energies.
 
-As in Wang-Landau sampling, the walkers first learn weights under which every energy is visited.
+As in Wang-Landau sampling, the samplers first learn weights under which every energy is visited.
 The weights are then frozen, so that the counts come from a chain in detailed balance. The
-walkers are independent from there on, and their spread gives the errors.
+samplers are independent from there on, and their spread gives the errors.
 """
 
 from functools import partial
@@ -16,22 +16,23 @@ from foldminer.lattice.grid import Grid, bond_energy, new_grid
 from foldminer.runner.threads import Tasks
 from foldminer.thermo.density import Estimate, Progress, energy_range
 from foldminer.thermo.growth import weigh_walks
-from foldminer.thermo.moves import Runner, Weights, wander
+from foldminer.thermo.moves import Sampler, Weights, wander
 
-_WALKERS, _FEWER_WALKERS, _FEWER_FROM_LENGTH = 48, 16, 40
-"""More walkers give surer errors, but each needs time to cross the energies of a long chain."""
+_SAMPLERS, _FEWER_SAMPLERS, _FEWER_FROM_LENGTH = 48, 16, 40
+"""More samplers give surer errors, but each needs time to cross the energies of a long chain."""
 _LEARNING_SHARE = 0.25
 _GROWING_SHARE = 0.05
 """Of the moves, for the total number of walks, which sets the scale."""
 _FIRST_MOVES, _MOST_MOVES = 1024, 400_000
-"""For each walker in a round."""
+"""For each sampler in a round."""
 _ROUND_GROWTH, _MEMORY = 1.05, 0.95
-_MOST_BINS = 150
+_MOST_BINS, _BINS_A_CONTACT = 150, 8
 _STEEPEST = 3.0
-"""The most by which the log of the weight rises from bin to bin: more would trap walkers."""
+"""The most by which the log of the weight rises from bin to bin: more would trap samplers."""
 _BOTTLENECK, _BOTTLENECK_WIDTH, _BACKGROUND = 0.2, 0.17, 0.1
-"""Walkers get most time this far up the range of energies, where a fold's core takes shape."""
+"""Samplers get most time this far up the range of energies, where a fold's core takes shape."""
 _FAINT = 1e-4
+_SLOPE_BINS = 4
 
 
 def sample_states(
@@ -39,39 +40,40 @@ def sample_states(
 ) -> Estimate:
     """With a budget of work the result depends on the seed, and not on `threads`."""
     with Tasks[None](threads) as tasks:
-        sampler = _Sampler(chain, seed, tasks)
+        ensemble = _Ensemble(chain, seed, tasks)
         moves, used = float(_FIRST_MOVES), 0.0
         for is_learning, until in ((True, _LEARNING_SHARE), (False, 1)):
-            sampler.forget(0)
+            ensemble.forget(0)
             while True:
-                budget.spent += sampler.round(int(moves))
+                budget.spent += ensemble.round(int(moves))
                 if is_learning:
-                    sampler.learn()
-                    sampler.forget(_MEMORY)
+                    ensemble.learn()
+                    ensemble.forget(_MEMORY)
                     moves = min(moves * _ROUND_GROWTH, _MOST_MOVES)
                 before, used = used, min(budget.used, 1)
                 progress(used - before)
                 if used >= until:
                     break
-    return sampler.estimate()
+    return ensemble.estimate()
 
 
-class _Sampler:
+class _Ensemble:
     def __init__(self, chain: Chain, seed: int, tasks: Tasks[None]) -> None:
         self._chain, self._tasks = chain, tasks
         self._lowest, levels = energy_range(chain)
-        width = max(-(levels // -_MOST_BINS), int(abs(chain.model.matrix).max()) // 8, 1)
+        strongest = int(abs(chain.model.matrix).max())
+        width = max(-(levels // -_MOST_BINS), strongest // _BINS_A_CONTACT, 1)
         self._bins = (np.arange(levels) // width).astype(np.uint8)
         self._log_weights = np.zeros(int(self._bins[-1]) + 1)
-        walkers = _WALKERS if len(chain) < _FEWER_FROM_LENGTH else _FEWER_WALKERS
-        self._visits = np.zeros((walkers, levels))
-        self._flows = np.zeros((walkers, *self._log_weights.shape * 2))
-        self._grown = np.zeros((walkers, 2))
-        self._grids = [new_grid(chain) for _ in range(walkers)]
-        states = np.random.SeedSequence(seed % 2**64).generate_state(walkers, np.uint64)
-        folds = np.tile(chain.lattice.straight(len(chain) - 1), (walkers, 2, 1))
-        self._runners = [
-            Runner(now, np.array([state]), visits, flows, best, np.array([levels]))
+        samplers = _SAMPLERS if len(chain) < _FEWER_FROM_LENGTH else _FEWER_SAMPLERS
+        self._visits = np.zeros((samplers, levels))
+        self._flows = np.zeros((samplers, *self._log_weights.shape * 2))
+        self._grown = np.zeros((samplers, 2))
+        self._grids = [new_grid(chain) for _ in range(samplers)]
+        states = np.random.SeedSequence(seed % 2**64).generate_state(samplers, np.uint64)
+        folds = np.tile(chain.lattice.straight(len(chain) - 1), (samplers, 2, 1))
+        self._samplers = [
+            Sampler(now, np.array([state]), visits, flows, best, np.array([levels]))
             for state, visits, flows, (now, best) in zip(
                 states, self._visits, self._flows, folds, strict=True
             )
@@ -80,19 +82,19 @@ class _Sampler:
     def round(self, moves: int) -> int:
         floor = self._lowest + bond_energy(self._chain)
         weights = Weights(self._log_weights[self._bins], floor, self._bins)
-        for parts in zip(self._grids, self._runners, self._grown, strict=True):
+        for parts in zip(self._grids, self._samplers, self._grown, strict=True):
             self._tasks.put(partial(self._move, weights, moves, *parts))
         while self._tasks:
             self._tasks.take()
-        return moves * len(self._runners)
+        return moves * len(self._samplers)
 
     def _move(
-        self, weights: Weights, moves: int, grid: Grid, runner: Runner, grown: np.ndarray
+        self, weights: Weights, moves: int, grid: Grid, sampler: Sampler, grown: np.ndarray
     ) -> None:
         lattice = self._chain.lattice
-        wander(grid, lattice.symmetries, weights, runner, moves)
+        wander(grid, lattice.symmetries, weights, sampler, moves)
         steps = int(_GROWING_SHARE * moves)
-        grown += weigh_walks(grid, lattice.growth, runner.random, steps)
+        grown += weigh_walks(grid, lattice.growth, sampler.random, steps)
 
     def forget(self, kept: float) -> None:
         self._visits *= kept
@@ -107,7 +109,7 @@ class _Sampler:
         """Fit the bins' log densities, up to a constant, to the flows by least squares.
 
         Detailed balance makes the ratio of two bins' densities that of the rates at which moves
-        lead between them. A faint pull towards visits over weight settles any bin cut off.
+        lead between them. A faint pull towards visits over weight places any bin cut off.
         """
         both_ways = (flows > 0) & (flows.T > 0)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -129,11 +131,11 @@ class _Sampler:
             self._log_walks(*(np.maximum(t - own, 0) for t, own in zip(totals, parts, strict=True)))
             for parts in zip(*tallies, strict=True)
         ]
-        lowest = min(runner.lowest[0] for runner in self._runners)
+        lowest = min(sampler.lowest[0] for sampler in self._samplers)
         folds = {
-            Conformation.from_directions(self._chain.lattice, runner.best).canonical().moves
-            for runner in self._runners
-            if runner.lowest[0] == lowest
+            Conformation.from_directions(self._chain.lattice, sampler.best).canonical().moves
+            for sampler in self._samplers
+            if sampler.lowest[0] == lowest
         }
         return Estimate(
             seen + self._lowest,
@@ -157,15 +159,15 @@ class _Sampler:
 def _log_weights(log_density: np.ndarray, visits: np.ndarray) -> np.ndarray:
     """Weigh each bin by the share of the time that it should get, over its density.
 
-    A bin that has had more than its share loses weight, since its walkers may be trapped. Below
-    the bins visited, the weights go on rising, to draw the walkers down.
+    A bin that has had more than its share loses weight, since its samplers may be trapped. Below
+    the bins visited, the weights go on rising, to draw the samplers down.
     """
     seen, bins = np.flatnonzero(visits), np.arange(len(visits))
     height = (seen - seen[0]) / max(seen[-1] - seen[0], 1)
     shares = np.exp(-(((height - _BOTTLENECK) / _BOTTLENECK_WIDTH) ** 2)) + _BACKGROUND
     excess = visits[seen] / visits.sum() / (shares / shares.sum())
     logs = np.log(shares / np.maximum(excess, 1)) - log_density[seen]
-    reach = min(4, len(seen) - 1)
+    reach = min(_SLOPE_BINS, len(seen) - 1)
     slope = max(logs[0] - logs[reach], 0) / max(seen[reach] - seen[0], 1)
     logs = np.interp(bins, seen, logs) + slope * np.maximum(seen[0] - bins, 0)
     return np.minimum.accumulate((logs + _STEEPEST * bins)[::-1])[::-1] - _STEEPEST * bins

@@ -22,7 +22,7 @@ LONGEST_SAMPLED = 1000
 
 Route = Literal["enumerate", "look up", "sample"]
 
-# Rough speeds on one core. They choose a route and announce a wait, and change no count.
+# Rough speeds on one CPU. They choose a route and announce a wait, and change no count.
 _SECONDS_A_FOLD, _SECONDS_A_STORED_FOLD, _SECONDS_A_LOOKUP = 7e-9, 5e-8, 1e-10
 _SECONDS_A_MOVE = 4e-8
 _FIXED_MOVES, _MOVES_A_RESIDUE = 300e6, 5e6
@@ -76,10 +76,9 @@ class LandscapeOptions:
 
     @cached_property
     def working_temperature(self) -> float:
-        gains = [-energy for row in self.energy_model.energies for energy in row if energy < 0] or [
-            1
-        ]
-        return float(self.temperature or f"{_ROOM_TEMPERATURE * sum(gains) / len(gains):.2g}")
+        gains = [-energy for row in self.energy_model.energies for energy in row if energy < 0]
+        usual = _ROOM_TEMPERATURE * sum(gains) / len(gains) if gains else _ROOM_TEMPERATURE
+        return float(self.temperature or f"{usual:.2g}")
 
     @cached_property
     def substitutes(self) -> str:

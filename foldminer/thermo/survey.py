@@ -13,8 +13,8 @@ from foldminer.sequences import Record
 from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.density import Counts, Estimate, Progress
 from foldminer.thermo.enumeration import enumerate_states
+from foldminer.thermo.lookup import count_states
 from foldminer.thermo.sampling import sample_states
-from foldminer.thermo.scoring import count_states
 from foldminer.thermo.settings import LandscapeOptions, Route
 
 
@@ -40,7 +40,7 @@ class Survey:
         ]
         survey = replace(self, progress=lambda share: self.progress(share / (1 + len(changes))))
         wild = survey._of(pattern, options.ground_states)
-        _note_if_unsettled(wild)
+        _note_if_unreliable(wild)
         if target is not None:
             wild = replace(wild, target=self._stability(wild, target))
         if not options.mutants:
@@ -142,12 +142,12 @@ class Survey:
         )
 
 
-def _note_if_unsettled(landscape: Landscape) -> None:
+def _note_if_unreliable(landscape: Landscape) -> None:
     if landscape.exact:
         return
     errors = landscape.log_walks_error
-    is_settled = [error is not None and error < 1 for error in errors.values()]
-    if landscape.energy not in errors or not all(is_settled[:3]):
+    is_reliable = [error is not None and error < 1 for error in errors.values()]
+    if landscape.energy not in errors or not all(is_reliable[:3]):
         note(
             f"{printable(landscape.id, 60)}: the lowest energies were seldom visited, so values "
             "at low temperature are unreliable; a longer run would help"

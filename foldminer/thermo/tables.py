@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from foldminer._io.columns import aligned
 from foldminer._io.text import printable
 from foldminer.results.landscape import QUANTITIES, Landscape, Mutant
 
@@ -15,7 +16,7 @@ _TARGET_FIELDS = ("energy", "probability", "free_energy", "free_energy_error", "
 _MOST_SHOWN = 60
 
 
-class Table(NamedTuple):
+class LandscapeTable(NamedTuple):
     columns: tuple[str, ...]
     """Every row also begins with the id, and with whether the landscape is exact."""
     rows: Callable[[Landscape, ArrayLike | None], Rows]
@@ -61,7 +62,7 @@ def _mutants(landscape: Landscape, _: ArrayLike | None) -> Rows:
 
 
 TABLES = {
-    "summary": Table(
+    "summary": LandscapeTable(
         (
             *("length", "energy", "lower_bound", "degeneracy", "gap", "folding_temperature"),
             *("temperature", "fraction_folded", *(f"target_{name}" for name in _TARGET_FIELDS)),
@@ -69,13 +70,15 @@ TABLES = {
         ),
         _summary,
     ),
-    "states": Table(("energy", "walks", "log_walks", "log_walks_error"), _states),
-    "ground": Table(("energy", "degeneracy", "lattice", "model", "moves", "pattern"), _ground),
-    "thermo": Table(
+    "states": LandscapeTable(("energy", "walks", "log_walks", "log_walks_error"), _states),
+    "ground": LandscapeTable(
+        ("energy", "degeneracy", "lattice", "model", "moves", "pattern"), _ground
+    ),
+    "thermo": LandscapeTable(
         ("temperature", *QUANTITIES, "fraction_folded", *(f"{q}_error" for q in QUANTITIES)),
         _thermo,
     ),
-    "mutants": Table(tuple(field.name for field in fields(Mutant)), _mutants),
+    "mutants": LandscapeTable(tuple(field.name for field in fields(Mutant)), _mutants),
 }
 
 
@@ -83,15 +86,10 @@ def as_text(landscape: Landscape, table: str | None, temperatures: ArrayLike | N
     """The main facts, then a table. If none is named, that is the start of the states."""
     chosen = TABLES[table or "states"]
     rows = list(chosen.rows(landscape, temperatures)) if table != "summary" else []
-    hidden = 0 if table else max(len(rows) - _MOST_SHOWN, 0)
+    shown = rows if table else rows[:_MOST_SHOWN]
     columns = [name for name in chosen.columns if not (landscape.exact and name.endswith("_error"))]
-    cells = [
-        columns,
-        *([_cell(row[name]) for name in columns] for row in rows[: len(rows) - hidden]),
-    ]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.rjust, line, widths)) for line in cells]
-    if hidden:
+    lines = aligned([columns, *([_cell(row[name]) for name in columns] for row in shown)])
+    if hidden := len(rows) - len(shown):
         lines.append(f"and {hidden:,} higher energies; --table states lists them all")
     return "\n".join([*_facts(landscape), "", *([*lines, ""] if rows else [])]) + "\n"
 

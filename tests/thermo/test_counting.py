@@ -12,7 +12,7 @@ from foldminer.api.landscapes import designing_sequences, landscapes
 from foldminer.lattice import LATTICES, Conformation
 from foldminer.thermo import enumeration
 from foldminer.thermo.contact_sets import contact_sets
-from foldminer.thermo.scoring import count_states
+from foldminer.thermo.lookup import count_states
 from tests.exact.brute import AWKWARD, chain_of, energies, random_chain
 
 KNOWN = json.loads(Path(__file__).with_name("exact_counts.json").read_text())
@@ -58,7 +58,7 @@ def test_both_ways_of_counting_agree_with_brute_force(lattice, model, monkeypatc
         chain = random_chain(random, length, lattice, model)
         tally = Counter(energies(chain).values())
         expected = {energy: tally[energy] * chain.lattice.coordination for energy in sorted(tally)}
-        monkeypatch.setattr(enumeration, "stripes_for", lambda *_: random.choice([1, 3]))
+        monkeypatch.setattr(enumeration, "parts_for", lambda *_: random.choice([1, 3]))
         counted = enumeration.enumerate_states(chain, 5, 2, lambda _: None)
         looked_up = count_states(contact_sets(length, lattice), chain)
         for counts in (counted, looked_up):

@@ -6,7 +6,7 @@ import pytest
 import foldminer
 from foldminer.lattice import Conformation
 from foldminer.lattice.grid import bond_energy, new_grid
-from foldminer.thermo.moves import Runner, Weights, wander
+from foldminer.thermo.moves import Sampler, Weights, wander
 from tests.exact.brute import all_walks, avoids_itself, chain_of
 
 
@@ -40,12 +40,12 @@ def test_equal_weights_visit_every_walk_equally(lattice, length):
     chain = chain_of("P" * length, lattice)
     grid, weights = new_grid(chain), Weights(np.zeros(1), bond_energy(chain), np.zeros(1, "u1"))
     now, best = np.zeros((2, length - 1), np.uint8)
-    runner = Runner(
+    sampler = Sampler(
         now, np.ones(1, np.uint64), np.zeros(1), np.zeros((1, 1)), best, np.ones(1, int)
     )
     walks, seen = len(all_walks(lattice, length)) * chain.lattice.coordination, Counter()
     for _ in range(30_000):
-        wander(grid, chain.lattice.symmetries, weights, runner, 1)
+        wander(grid, chain.lattice.symmetries, weights, sampler, 1)
         seen[now.tobytes()] += 1
     folds = (Conformation.from_directions(chain.lattice, np.frombuffer(w, "u1")) for w in seen)
     assert all(map(avoids_itself, folds))
