@@ -27,6 +27,6 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
 
 def build(kind: Callable[..., Result], given: Mapping[str, Any], **more: Any) -> Result:
-    """Make a `kind` from those of the `given` values that it has a parameter for."""
+    """Call `kind` with those of the `given` values that it has a parameter for."""
     names = given.keys() & signature(kind).parameters
     return kind(**{name: given[name] for name in names} | more)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from foldminer._io.keywords import public
 from foldminer._io.text import printable
@@ -12,11 +11,10 @@ from foldminer.errors import InputError, OptionError
 from foldminer.hmm import load_residue_model
 from foldminer.options import check_threads
 from foldminer.results.protein import Annotation, Classification
-from foldminer.runner.threads import in_order
+from foldminer.runner.threads import Result, in_order
 from foldminer.sequences.reading import Sequences, as_records
 from foldminer.sequences.records import Record
 
-Result = TypeVar("Result")
 _BATCH_RESIDUES = 10_000
 
 

@@ -1,7 +1,6 @@
 """`foldminer bench`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,9 @@ from foldminer._io.columns import Column, TextTable
 from foldminer._io.tsv import tsv_line
 from foldminer._io.waiting import announce
 from foldminer.cli import bench_structures, options
+from foldminer.cli.options import COUNT, PATH, with_default
 from foldminer.cli.progress import progress_bar
-from foldminer.cli.streams import emit
+from foldminer.cli.streams import chosen_format, emit
 from foldminer.cli.writing import check_plot, save_plot
 
 _COLUMNS = (
@@ -30,37 +30,24 @@ def _line(row: Any, output_format: str) -> str:
 
 
 @click.group("bench", invoke_without_command=True)
-@click.option(
+@with_default(
     "--on",
     "names",
     multiple=True,
     default=("classic", "proteins"),
-    show_default=True,
     metavar="NAME",
     help="classic, proteins, square, cubic, fcc, all, or one such as 2D64. May be repeated.",
 )
-@click.option(
-    "--seeds", type=click.IntRange(min=1), default=5, show_default=True, help="Runs of each."
-)
-@click.option(
+@with_default("--seeds", type=COUNT, default=5, help="Runs of each.")
+@with_default(
     "--time",
     "seconds",
     type=click.FloatRange(0, 1e6, min_open=True),
     default=1.0,
-    show_default=True,
     help="Seconds after which a run counts as a miss.",
 )
-@click.option(
-    "-j",
-    "--threads",
-    type=click.IntRange(min=1),
-    default=1,
-    show_default=True,
-    help="For each run.",
-)
-@click.option(
-    "--plot", type=click.Path(path_type=Path), help="Draw energy against time to this file."
-)
+@with_default("-j", "--threads", type=COUNT, default=1, help="For each run.")
+@click.option("--plot", type=PATH, help="Draw energy against time to this file.")
 @options.together(options.output_format, options.overwrite, options.quiet)
 @click.pass_context
 def command(
@@ -87,7 +74,7 @@ def command(
     chosen, timings = instances.choose(names), []
     if plot:
         check_plot(plot, overwrite)
-    output_format = output_format or ("table" if sys.stdout.isatty() else "tsv")
+    output_format = chosen_format(output_format)
     announce("the runs, if none succeeds,", len(chosen) * seeds * seconds * threads)
     if output_format != "jsonl":
         emit(tsv_line(timing.Row._fields) if output_format == "tsv" else _TABLE.heading() + "\n")

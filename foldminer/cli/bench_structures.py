@@ -10,6 +10,7 @@ from foldminer._io.columns import Column, TextTable
 from foldminer._io.tsv import tsv_line
 from foldminer._io.waiting import announce
 from foldminer.cli import options
+from foldminer.cli.options import COUNT, choice, with_default
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
 
@@ -33,33 +34,21 @@ def _line(row: Any, output_format: str) -> str:
 
 @click.command("structures")
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option(
+@with_default(
     "--ablation",
-    type=click.Choice(["stages", "grid", "all"], case_sensitive=False),
+    type=choice("stages", "grid", "all"),
     default="all",
-    show_default=True,
     help="stages: what each adds, on the square lattice. grid: every lattice and energy model.",
 )
-@click.option(
+@with_default(
     "--effort",
     type=click.FloatRange(min=0, min_open=True),
     default=0.1,
-    show_default=True,
     help="Work per residue, as in fold.",
 )
-@click.option(
-    "--seeds",
-    type=click.IntRange(min=1),
-    default=1,
-    show_default=True,
-    help="Folds of each protein to average over.",
-)
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["markdown", "tsv", "jsonl"], case_sensitive=False),
-    default="markdown",
-    show_default=True,
+@with_default("--seeds", type=COUNT, default=1, help="Folds of each protein to average over.")
+@with_default(
+    "--format", "output_format", type=choice("markdown", "tsv", "jsonl"), default="markdown"
 )
 @options.text_input
 @options.threads

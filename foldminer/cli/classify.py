@@ -5,15 +5,14 @@ from typing import Any
 import click
 
 from foldminer.cli import options
-from foldminer.cli.proteins import ProteinRun, run_options
 
 
 @click.command("classify")
 @options.sequence_input
 @options.families
 @click.option("--domains", is_flag=True, help="Print a row for each domain, not for each protein.")
-@run_options
-def command(*, families: str | None, domains: bool, **shared: Any) -> None:
+@options.together(options.threads, options.output_format, options.quiet)
+def command(*, families: str | None, domains: bool, **given: Any) -> None:
     """Find each protein's family and domains.
 
     FILES are FASTA files of proteins, or folders of them; - is standard input.
@@ -22,10 +21,10 @@ def command(*, families: str | None, domains: bool, **shared: Any) -> None:
     foldminer classify proteins.fasta
     foldminer classify proteins.fasta --families Pfam-A.hmm --domains
     """
-    run = ProteinRun(**shared)
+    from foldminer.cli.proteins import choose_view, run
     from foldminer.domains import load_families
     from foldminer.output.protein import CLASSIFICATION_VIEWS
 
-    view = run.choose(CLASSIFICATION_VIEWS, "domains" if domains else None)
+    view = choose_view(CLASSIFICATION_VIEWS, given["output_format"], "domains" if domains else None)
     library = load_families(families)
-    run.print("Classifying", library.classify, view, library.seconds_a_residue)
+    run("Classifying", library.classify, view, library.seconds_a_residue, given)

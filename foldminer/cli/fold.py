@@ -1,14 +1,16 @@
 """`foldminer fold`: the whole pipeline."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from foldminer._io.keywords import build
 from foldminer.cli import options as shared
 from foldminer.cli.interrupt import exit_on_interrupt
+from foldminer.cli.options import PATH, with_default
+from foldminer.cli.streams import chosen_format
 
 
 def _weights(_ctx: click.Context, _option: click.Parameter, text: str | None) -> Any:
@@ -22,11 +24,10 @@ def _weights(_ctx: click.Context, _option: click.Parameter, text: str | None) ->
 
 
 _search = shared.together(
-    click.option(
+    with_default(
         "--effort",
         type=float,
         default=1.0,
-        show_default=True,
         help="Work per residue. 1 is about a second for 150 residues; a proteome wants 0.05.",
     ),
     click.option(
@@ -55,7 +56,7 @@ _output = shared.together(
         "-o",
         "--output",
         "folder",
-        type=click.Path(path_type=Path),
+        type=PATH,
         metavar="DIR",
         help="Also write tables, patterns, drawings and a report. An unfinished run resumes.",
     ),
@@ -79,21 +80,7 @@ _output = shared.together(
     "--scheduler", metavar="FILE|ADDRESS", help="Fold on the cluster of this Dask scheduler."
 )
 @_output
-def command(
-    *,
-    files: tuple[str, ...],
-    inline: tuple[str, ...],
-    alphabet: str,
-    skip_invalid: bool,
-    threads: int,
-    scheduler: str | None,
-    output_format: str | None,
-    folder: Path | None,
-    drawings: int | None,
-    overwrite: bool,
-    quiet: bool,
-    **settings: Any,
-) -> None:
+def command(folder: Path | None, drawings: int | None, **given: Any) -> None:
     """Classify, annotate and fold each sequence.
 
     FILES are FASTA files of proteins or of HP patterns, folders of them, or tables with a column
@@ -108,19 +95,14 @@ def command(
 
     with exit_on_interrupt("Interrupted. The same command resumes.\n" if folder else ""):
         from foldminer.cli.fold_run import Run
-        from foldminer.cli.sources import sequence_files
+        from foldminer.cli.sources import open_sequences
         from foldminer.options import FoldOptions
-        from foldminer.sequences import read_input
 
-        options = FoldOptions(**settings)
-        paths = sequence_files(files, inline)
-        with read_input(
-            paths, inline, alphabet=alphabet, model=options.energy_model, skip_invalid=skip_invalid
-        ) as records:
-            to_read = output_format is None and sys.stdout.isatty()
-            view = "table" if to_read else output_format or "tsv"
-            run = Run(records, options, threads, scheduler, view, quiet)
+        options = build(FoldOptions, given)
+        with open_sequences(given, options.energy_model) as records:
+            view = chosen_format(given["output_format"])
+            run = build(Run, given, records=records, options=options, view=view)
             if folder:
-                run.save(folder, paths, 100 if drawings is None else drawings, overwrite)
+                run.save(folder, 100 if drawings is None else drawings, given["overwrite"])
             else:
                 run.stream(1 if drawings is None else drawings)

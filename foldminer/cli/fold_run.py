@@ -69,12 +69,12 @@ class Run:
                 advance(sum(batch.records for batch in ready))
                 yield [fold for batch in ready for fold in batch.folds]
 
-    def save(self, path: Path, files: list[str], drawings: int, overwrite: bool) -> None:
+    def save(self, path: Path, drawings: int, overwrite: bool) -> None:
         """Fill the folder, and only then print: a reader who leaves early must not end the run."""
         from foldminer.runner.saving import fill, folder_for
 
         total = len(self.records)
-        opening = folder_for(path, self.records, self.options, files, overwrite)
+        opening = folder_for(path, self.records, self.options, overwrite)
         with open_workers(self.threads, self.scheduler) as workers, opening as folder:
             if folder.done:
                 note(f"{path} already holds {folder.done:,} of the {total:,} records")

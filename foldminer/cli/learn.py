@@ -7,6 +7,7 @@ import click
 
 from foldminer._io.keywords import build
 from foldminer.cli import tabular
+from foldminer.cli.options import choice, with_default
 from foldminer.errors import OptionError
 
 if TYPE_CHECKING:
@@ -17,14 +18,7 @@ _MODELS = ("blend", "bayes", "tan", "tree", "linear", *_CLUSTERERS, "contacts")
 
 
 @click.command("learn")
-@click.option(
-    "-m",
-    "--model",
-    type=click.Choice(_MODELS, case_sensitive=False),
-    default="blend",
-    show_default=True,
-    help="See above.",
-)
+@with_default("-m", "--model", type=choice(*_MODELS), default="blend", help="See above.")
 @click.option("--reduce", "method", type=tabular.METHODS, help="Reduce first, inside each fold.")
 @click.option("--predict", metavar="FILE", help="Predict the rows of this table too.")
 @click.option(

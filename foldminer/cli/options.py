@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +12,13 @@ from foldminer.errors import FoldminerWarning
 from foldminer.runner.threads import available_cpus
 
 Decorator = Callable[[Any], Any]
+COUNT = click.IntRange(min=1)
+PATH = click.Path(path_type=Path)
+with_default = partial(click.option, show_default=True)
+
+
+def choice(*names: str) -> click.Choice:
+    return click.Choice(names, case_sensitive=False)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -45,45 +54,30 @@ inline = click.option(
     metavar="SEQUENCE",
     help="A sequence given directly, also as H2(PH)3. May be repeated.",
 )
-alphabet = click.option(
+alphabet = with_default(
     "--alphabet",
-    type=click.Choice(["auto", "protein", "pattern"], case_sensitive=False),
+    type=choice("auto", "protein", "pattern"),
     default="auto",
-    show_default=True,
     help="How to read the letters. auto: as patterns if a file has only H and P, else as proteins.",
 )
 skip_invalid = click.option(
     "--skip-invalid", is_flag=True, help="List bad records and go on without them."
 )
+_how_to_read = partial(click.option, metavar="NAME", callback=_read_as, expose_value=False)
 text_input = together(
-    click.option(
-        "--encoding",
-        metavar="NAME",
-        callback=_read_as,
-        expose_value=False,
-        help="Of text files that are neither Unicode nor Windows-1252, such as gbk.",
+    _how_to_read(
+        "--encoding", help="Of text files that are neither Unicode nor Windows-1252, such as gbk."
     ),
-    click.option(
-        "--sheet",
-        metavar="NAME",
-        callback=_read_as,
-        expose_value=False,
-        help="The sheet to read, where a workbook has several tables.",
-    ),
+    _how_to_read("--sheet", help="The sheet to read, where a workbook has several tables."),
 )
 sequence_input = together(files, inline, alphabet, skip_invalid, text_input)
 
-lattice = click.option(
-    "--lattice",
-    default="square",
-    show_default=True,
-    metavar="NAME",
-    help="square, triangular, cubic or fcc.",
+lattice = with_default(
+    "--lattice", default="square", metavar="NAME", help="square, triangular, cubic or fcc."
 )
-model = click.option(
+model = with_default(
     "--model",
     default="hp",
-    show_default=True,
     metavar="NAME|FILE",
     help="Contact energies: hp, hpc, hpnx, hhpnx, mj1985, mj1996, or a file with a matrix.",
 )
@@ -99,13 +93,11 @@ residue_model = click.option(
     "--residue-model", metavar="FILE", help="An HMM from `foldminer train`, for the built-in."
 )
 
-seed = click.option(
-    "--seed", type=int, default=0, show_default=True, help="The same seed gives the same result."
-)
+seed = with_default("--seed", type=int, default=0, help="The same seed gives the same result.")
 threads = click.option(
     "-j",
     "--threads",
-    type=click.IntRange(min=1),
+    type=COUNT,
     default=available_cpus,
     metavar="N",
     help="Threads to use.  [default: the available CPUs]",
@@ -113,7 +105,7 @@ threads = click.option(
 output_format = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["tsv", "jsonl"], case_sensitive=False),
+    type=choice("tsv", "jsonl"),
     help="What to print.  [default: a table on a terminal, else tsv]",
 )
 overwrite = click.option(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 @contextmanager
 def progress_bar(
     label: str, total: int, *, done: int = 0, quiet: bool = False
-) -> Iterator[Callable[[int], None]]:
+) -> Iterator[Callable[[float], None]]:
     """Give a function that moves the bar on by some steps. The bar vanishes at the end."""
     if quiet or not sys.stderr.isatty():
         yield lambda steps: None

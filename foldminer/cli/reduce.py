@@ -7,15 +7,14 @@ import click
 
 from foldminer._io.keywords import build
 from foldminer.cli import tabular
+from foldminer.cli.options import with_default
 
 if TYPE_CHECKING:
     from foldminer.mining.jobs.report import Report
 
 
 @click.command("reduce")
-@click.option(
-    "-m", "--method", type=tabular.METHODS, default="ppa", show_default=True, help="See above."
-)
+@with_default("-m", "--method", type=tabular.METHODS, default="ppa", help="See above.")
 @tabular.table
 @tabular.recipe
 @tabular.output

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from foldminer._io.tsv import tsv_line
 from foldminer._io.waiting import announce
 from foldminer.cli import options
+from foldminer.cli.options import choice
 from foldminer.cli.streams import emit_lines
 from foldminer.errors import InputError, OptionError
 
@@ -36,14 +38,14 @@ _FILE_FORMS = ("pdb", "cif", "svg")
 @click.option(
     "--from",
     "form",
-    type=click.Choice(["auto", *_FORMS], case_sensitive=False),
+    type=choice("auto", *_FORMS),
     default="auto",
     help="The form of the folds.  [default: told from the fold]",
 )
 @click.option(
     "--to",
     "target",
-    type=click.Choice([*_FORMS, *_FILE_FORMS], case_sensitive=False),
+    type=choice(*_FORMS, *_FILE_FORMS),
     help="Print the folds in this form, in place of their scores.",
 )
 @click.option("--lattice", metavar="NAME", help="[default: the file's, else square or cubic]")
@@ -160,8 +162,6 @@ def _as_text(value: Any) -> Any:
 
 
 def _table(rows: Iterator[dict[str, Any]], output_format: str | None) -> Iterator[str]:
-    from foldminer._io.tsv import tsv_line
-
     for number, row in enumerate(rows):
         if output_format == "jsonl":
             yield json.dumps(row) + "\n"

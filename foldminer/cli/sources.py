@@ -2,23 +2,30 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from foldminer._io.lines import plain_name, source_name
 from foldminer._io.text import printable
 from foldminer.errors import InputError, OptionError
+from foldminer.lattice import ModelLike
+from foldminer.sequences import Input, read_input
 
 _SUFFIXES = (".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep")
 
 
-def sequence_files(files: Sequence[str], inline: Sequence[str]) -> list[str]:
-    """The files to read: standard input if there are neither files nor sequences."""
-    if not files and not inline:
-        if sys.stdin.isatty():
-            raise OptionError("give a FASTA file, or a sequence with -s")
-        return ["-"]
-    return [path for name in files for path in _fasta_files(name)]
+def open_sequences(
+    given: Mapping[str, Any], model: ModelLike = "hp"
+) -> AbstractContextManager[Input]:
+    """What `options.sequence_input` gave: standard input if neither files nor sequences."""
+    files, inline = given["files"], given["inline"]
+    if not files and not inline and sys.stdin.isatty():
+        raise OptionError("give a FASTA file, or a sequence with -s")
+    paths = [path for name in files for path in _fasta_files(name)] or ["-"] * (not inline)
+    how = {name: given[name] for name in ("alphabet", "skip_invalid")}
+    return read_input(paths, inline, model=model, **how)
 
 
 def _fasta_files(name: str) -> list[str]:

@@ -15,6 +15,11 @@ from foldminer.errors import FoldminerWarning
 _LINES_AT_ONCE = 256
 
 
+def chosen_format(output_format: str | None) -> str:
+    """Unless the user said otherwise, a person gets a table, and a pipe TSV."""
+    return output_format or ("table" if sys.stdout.isatty() else "tsv")
+
+
 def emit(text: str) -> None:
     """Print results at once. Pipes and files get UTF-8 and plain newlines, whatever the locale."""
     if sys.stdout.isatty():

@@ -11,6 +11,7 @@ from foldminer._io.text import printable
 from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.interrupt import killed_by_interrupt, unwind_on_interrupt
+from foldminer.cli.options import COUNT, choice
 from foldminer.cli.streams import emit_lines
 
 if TYPE_CHECKING:
@@ -18,9 +19,8 @@ if TYPE_CHECKING:
     from foldminer.mining.jobs.report import Report
     from foldminer.mining.tables.dataset import Dataset
 
-METHODS = click.Choice(
-    ["pca", "ppa", "ppa-ga", "mmdr", "fast", "relief", "relieff", "entropy", "recurrent"],
-    case_sensitive=False,
+METHODS = choice(
+    "pca", "ppa", "ppa-ga", "mmdr", "fast", "relief", "relieff", "entropy", "recurrent"
 )
 
 
@@ -58,21 +58,19 @@ table = options.together(
     options.text_input,
 )
 recipe = options.together(
-    click.option(
-        "-k", "--keep", type=click.IntRange(min=1), metavar="N", help="Features to keep, at most."
-    ),
+    click.option("-k", "--keep", type=COUNT, metavar="N", help="Features to keep, at most."),
     click.option(
         "--keep-unexplained", is_flag=True, help="ppa: pass on features that no pattern holds."
     ),
     click.option(
         "--scale",
-        type=click.Choice(["auto", "none", "minmax", "zscore", "decimal"], case_sensitive=False),
+        type=choice("auto", "none", "minmax", "zscore", "decimal"),
         default="auto",
         help="auto, the default, is zscore for pca, mmdr and clustering, where units would matter.",
     ),
     click.option(
         "--impute",
-        type=click.Choice(["auto", "mean"], case_sensitive=False),
+        type=choice("auto", "mean"),
         default="auto",
         help="auto, the default, fills in column means only for steps that need every cell.",
     ),

@@ -1,6 +1,6 @@
 """A run into a results folder: the pipeline computes, and `output.folder` writes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -15,14 +15,14 @@ from foldminer.sequences import Input, Record
 
 
 def folder_for(
-    path: Path, records: Input, options: FoldOptions, files: Iterable[str], overwrite: bool
+    path: Path, records: Input, options: FoldOptions, overwrite: bool
 ) -> AbstractContextManager[ResultsFolder]:
-    """A new folder for this run, or the one that it began. `files` held the records."""
+    """A new folder for this run, or the one that it began."""
     if options.families or options.residue_model:
         pipeline.load_models(options)  # a wrong file must be found before the folder names it
     wanted = Manifest.new(options, records.digest.hexdigest(), len(records))
     headers = lines.header_lines(pipeline.descriptor_names(), options.is_ranked)
-    inputs = [*files, str(options.model), options.families, options.residue_model]
+    inputs = [*records.paths, str(options.model), options.families, options.residue_model]
     return open_folder(path, wanted, headers, inputs, overwrite=overwrite)
 
 

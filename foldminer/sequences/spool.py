@@ -19,8 +19,8 @@ _IN_MEMORY_BYTES = 1 << 18
 class Input:
     """Records that can be counted, and gone through any number of times, in constant memory."""
 
-    def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
+    def __init__(self, spool: IO[bytes], paths: Sequence[Source]) -> None:
+        self._spool, self.paths = spool, paths
         self._parts: list[tuple[Alphabet, int]] = []
         self.digest = hashlib.sha256()
         """The same for the same records, whatever their files are called."""
@@ -66,7 +66,7 @@ def read_input(paths: Sequence[Source], inline: Sequence[str] = (), **how: Any) 
     """
     sources = [*paths, None] if inline else paths
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
-        records, errors = Input(spool), []
+        records, errors = Input(spool, paths), []
         for path in sources:
             reader = Reader(**how)
             drafts = reader.items(inline) if path is None else reader.file(path)
