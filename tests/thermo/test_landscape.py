@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import foldminer
-from foldminer.api.landscapes import designing_sequences, plot_landscape
+from foldminer import designing_sequences, plot_landscape
 from foldminer.cli.main import main
 from foldminer.errors import FoldminerWarning, InputError, OptionError
 from foldminer.thermo.settings import LandscapeOptions
