@@ -27,7 +27,7 @@ from foldminer.search.window.guide import (
     appraise,
     branch,
     new_views,
-    planes_of,
+    view_of,
 )
 from foldminer.search.window.network import UNITS
 from foldminer.search.window.view import PLANES
@@ -61,14 +61,14 @@ def play(grid, guide, state, samples, targets):
             count, shared = branch(beam, grid, guide, views, level, leaf, count, shared)
         appraise(beam, grid, guide, views, level, count, state)
         for index in range(count):
-            child, planes = beam.children[index], planes_of(views, index)
+            child, planes = beam.children[index], view_of(views, index)
             for plane in range(PLANES):
                 seen[level, index, plane] = planes[plane]
             parent[level, index], energy[level, index] = child.parent, child.energy
             value[level, index] = child.energy
             if level < LENGTH - 1:
                 value[level, index] += network.energy_to_come(guide.network, level, planes)
-            if not planes[1] and level < LENGTH - 1:  # the tip is trapped
+            if not planes.reach_even and level < LENGTH - 1:  # the tip is trapped
                 value[level, index] = HOPELESS
         counts[level], alive[level] = count, select(beam, level, alive[level - 1], count)
         if not alive[level]:

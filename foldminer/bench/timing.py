@@ -5,13 +5,14 @@ from math import inf
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
+from deap.tools import Logbook
+
 from foldminer.bench.instances import Instance
 from foldminer.lattice import Chain, get_lattice, get_model
 from foldminer.lattice.budget import Budget
 from foldminer.lattice.recipes import Recipe
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Ranking
-from foldminer.search.evolution import Gain
 from foldminer.search.phases import StopRule, search
 
 if TYPE_CHECKING:
@@ -37,7 +38,12 @@ class Row(NamedTuple):
 class Run(NamedTuple):
     energy: int
     moves: str
-    history: list[Gain]
+    history: Logbook
+
+    def arrival(self, energy: int) -> tuple[float, float]:
+        """The seconds and the work until the search was down to `energy`."""
+        gains = (gain for gain in self.history if gain["energy"] <= energy)
+        return next(((gain["seconds"], gain["work"]) for gain in gains), (inf, inf))
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,8 @@ class Timing:
         return min(run.energy for run in self.runs) if known is None else known
 
     def row(self) -> Row:
-        instance, best = self.instance, min(self.runs)
-        arrivals = [
-            next((gain[:2] for gain in run.history if gain.energy <= self.target), (inf, inf))
-            for run in self.runs
-        ]
+        instance, best = self.instance, min(self.runs, key=lambda run: (run.energy, run.moves))
+        arrivals = [run.arrival(self.target) for run in self.runs]
         seconds, work = (median(values) for values in zip(*arrivals, strict=True))
         return Row(
             instance.name,
@@ -101,7 +104,7 @@ def plot(timings: list[Timing]) -> "Figure":
     for place, timing in enumerate(timings, 1):
         axes = figure.add_subplot(down, across, place, title=timing.instance.name, xscale="log")
         for run in filter(lambda run: run.history, timing.runs):
-            seconds, _, energies = zip(*run.history, strict=True)
+            seconds, energies = run.history.select("seconds", "energy")
             axes.step(seconds, energies, ".-", where="post", color="C0", alpha=0.6)
         if timing.instance.best_known is not None:
             axes.axhline(timing.instance.best_known, color="C3", linestyle="--", linewidth=1)

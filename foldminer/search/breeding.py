@@ -1,4 +1,4 @@
-"""What the GA's operators are given and return, and how a long chain grows in pieces."""
+"""What the GA asks of a guide and its operators, and how a long chain grows in pieces."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,16 +7,22 @@ from random import Random
 
 import numpy as np
 
+from foldminer._numba.bits import random_state
+from foldminer.lattice.grid import CLASH
+from foldminer.lattice.pull import relax
 from foldminer.lattice.recipes import Recipe
 from foldminer.search.core.boxes import trace
 from foldminer.search.problem import Problem
 
 PIECE = 500
 """The most residues that one beam grows, which bounds its memory and its wait for Ctrl-C."""
+MOST_STEPS = 4_000_000
+"""Children in one beam, or pull moves in one call, so that Ctrl-C does not wait long."""
 NOTHING = np.zeros(0, np.uint8)
 
 _STEP_BACK = 16
 _SHORTEST_PIECE = 40
+_USUAL_SLACK = 0.5
 
 
 @dataclass
@@ -36,7 +42,32 @@ class Breeding:
 
 
 Operator = Callable[[Breeding], np.ndarray | None]
-"""Gives the directions of a fold, or None if no chain got through."""
+"""Gives the directions of a fold, or None if no chain got through. It draws only on
+`breeding.random`, leaves the parents as they are, and adds what it did to `breeding.work`."""
+
+
+def polish(breeding: Breeding, directions: np.ndarray, pulls: int = 0) -> int | None:
+    """Improve a fold in place by that many pull moves, and give its energy; None if it clashes."""
+    problem = breeding.problem
+    temperature = breeding.recipe.temperature * problem.contact
+    energy = relax(problem.grid, directions, pulls, temperature, random_state(breeding.random))
+    breeding.work += (pulls + len(directions)) // 2
+    return None if energy == CLASH else energy - problem.bond_energy
+
+
+@dataclass(frozen=True)
+class Guide:
+    """One way of growing folds, as the GA sees it."""
+
+    seed: Operator
+    operators: tuple[Operator, ...]
+    """Those that need parents. Recipes call them by their functions' names."""
+    evaluate: Callable[[Breeding, np.ndarray], int | None] = polish
+    """The energy of what an operator gave, which it may improve in place first."""
+    odds: Callable[[Problem], float] = lambda _: 1
+    """Up to 1: how well it suits a chain, before any fold is known."""
+    slack: Callable[[int], float] = lambda _: _USUAL_SLACK
+    """By length: the contacts by which its best fold may lag before it gets fewer seeds."""
 
 
 def in_pieces(
@@ -49,8 +80,10 @@ def in_pieces(
     through, the next is shorter and starts a little further back; if that fails too, it starts
     from open ground. The walk up to there is never given up, so growth always comes to an end.
     """
-    length, directions = len(problem.chain), NOTHING
-    size, failed, safe = piece, False, 0
+    length = len(problem.chain)
+    directions = NOTHING
+    size, failed = piece, False
+    safe = 0  # bonds up to open ground
     while len(directions) < length - 1:
         problem.checkpoint()
         left = length - len(directions)

@@ -1,39 +1,50 @@
-"""The first phase: a steady-state genetic algorithm that lowers the energy."""
+"""The first phase: a steady-state genetic algorithm that lowers the energy.
+
+To add a guide, describe it by a `breeding.Guide`, list that in `GUIDES`, and give it a width and
+a mix of operators in a recipe. A fold's lineage is the guide that grew its seed.
+"""
 
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
 from math import exp
+from operator import attrgetter, is_
 from random import Random
-from typing import NamedTuple
+from statistics import fmean
+from typing import NamedTuple, Self
 
 import numpy as np
 from deap import base, tools
 
-from foldminer._numba.bits import random_state
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
-from foldminer.lattice.grid import CLASH
-from foldminer.lattice.pull import relax
 from foldminer.lattice.recipes import Recipe
 from foldminer.runner.threads import Tasks
-from foldminer.search.breeding import NOTHING, PIECE, Breeding, Operator
-from foldminer.search.core import operators as core_operators
+from foldminer.search.breeding import MOST_STEPS, NOTHING, PIECE, Breeding, Operator
+from foldminer.search.core import operators as core
 from foldminer.search.problem import Problem
-from foldminer.search.window import operators as window_operators
+from foldminer.search.window import operators as window
 
-_SEEDS: dict[str, Operator] = {"window": window_operators.seed, "core": core_operators.seed}
-_OPERATORS: dict[str, tuple[str, Operator]] = {
-    "splice": ("window", window_operators.splice),
-    "cross": ("window", window_operators.cross),
-    "regrow_ends": ("core", core_operators.regrow_ends),
-    "regrow_inside": ("core", core_operators.regrow_inside),
-}
-_LARGEST_POPULATION = 16
-_MOST_CHILDREN = 4_000_000
-"""In one beam, and as many pull moves in one call, so that Ctrl-C does not wait long."""
+GUIDES = {"window": window.GUIDE, "core": core.GUIDE}
+
+_FEWEST_PLACES, _MOST_PLACES = 2, 16
+_PLACES_POWER = 0.3  # of the effort
+_FULL_POPULATION_LENGTH = 250
+_TOURNAMENT = 2
+_PATIENCE_WITH_BEST = 3  # times the recipe's
+_LEAST_PROMISE = 0.02
+_EVEN_ODDS = 0.8  # from these odds up, a guide gets half of the first seeds rather than one
+_NARROWEST = 8
+_WIDENING_RATE = 10  # for each effort spent
+_WIDTH_JITTER = (0.7, 1.3)
+_FEWEST_GENERATIONS = 2  # no beam is so wide that the budget pays for fewer
+_MUTANT_NARROWING, _MUTANTS_PER_BUDGET = 4, 100
 _MOST_FAILURES = 50
 _WORK_PER_BIRTH = 500
 _MOST_EQUALS = 200
+
+_STATISTICS = tools.Statistics(attrgetter("energy"))
+_STATISTICS.register("mean", fmean)
+_STATISTICS.register("worst", max)
 
 
 class Energy(base.Fitness):
@@ -44,8 +55,7 @@ class Energy(base.Fitness):
 class Individual:
     directions: np.ndarray
     fitness: Energy
-    guide: str
-    """The guide that grew its seed."""
+    lineage: str
     stalled: int = 0
     """Offspring since the last one that was better."""
 
@@ -53,17 +63,14 @@ class Individual:
     def energy(self) -> int:
         return -self.fitness.wvalues[0]
 
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # a hall of fame copies what it keeps
 
-class Gain(NamedTuple):
-    """A moment at which the lowest energy fell."""
 
-    seconds: float
+class Birth(NamedTuple):
+    place: int
+    child: Individual | None
     work: int
-    energy: int
-
-
-Birth = tuple[int, Individual | None, int]
-"""A place in the population, the offspring made for it, and the work that took."""
 
 
 class Evolution:
@@ -77,15 +84,27 @@ class Evolution:
     ) -> None:
         self.problem, self.recipe, self.budget = problem, recipe, budget
         self._random, self._tasks = random, tasks
-        self._allowance = budget.expected_work / len(problem.chain)
+        self._work_per_residue = budget.expected_work / len(problem.chain)
         self._places: list[Individual | None] = [None] * self._population_size()
-        self._records = dict.fromkeys(recipe.operators, 0)
         self._births = 0
-        self.best = Individual(np.zeros(len(problem.chain) - 1, np.uint8), Energy((0,)), "core")
-        """At first a straight chain, which has no contacts."""
+        self._operators = {
+            operator.__name__: (name, operator)
+            for name, guide in GUIDES.items()
+            for operator in guide.operators
+        }
+        self._hall = tools.HallOfFame(1, is_)
+        self._lineage_halls = {lineage: tools.HallOfFame(1, is_) for lineage in recipe.operators}
+        straight = np.zeros(len(problem.chain) - 1, np.uint8)  # which has no contacts
+        for hall in (self._hall, *self._lineage_halls.values()):
+            hall.insert(Individual(straight, Energy((0,)), list(recipe.operators)[-1]))
         self.equals: deque[np.ndarray] = deque(maxlen=_MOST_EQUALS)
         """The latest folds that were as good as the best."""
-        self.history: list[Gain] = []
+        self.history = tools.Logbook()
+        """At each new best: `seconds`, `work`, `energy`; the population's `mean` and `worst`."""
+
+    @property
+    def best(self) -> Individual:
+        return self._hall[0]
 
     @property
     def population(self) -> list[Individual]:
@@ -93,46 +112,55 @@ class Evolution:
 
     def run(self, share: float, goal: float) -> None:
         """Go on until that share of the budget is gone or the energy is down to `goal`."""
-        while self.best.energy > goal and (self.budget.used < share or self._is_barren()):
+        while self.best.energy > goal and (self.budget.used < share or self._lacks_a_fold()):
             while len(self._tasks) < len(self._places):
                 self._plan((self._births + len(self._tasks)) % len(self._places))
-            place, child, work = self._tasks.take()
-            self.budget.spent += work
+            birth = self._tasks.take()
+            self.budget.spent += birth.work
             self._births += 1
-            self._admit(place, child)
+            self._admit(birth.place, birth.child)
 
     def adopt(self, directions: np.ndarray, energy: int) -> None:
         """Take a fold from elsewhere as the best, if it is."""
-        self._compare(Individual(directions, Energy((energy,)), self.best.guide))
+        self._record(Individual(directions, Energy((energy,)), self.best.lineage))
 
     def mutant(self, directions: np.ndarray, energy: int, random: Random) -> Birth:
         """An offspring of a fold from outside the population. Any thread may ask for one."""
-        guide, operator = self._pick(self.best.guide, random)
-        width = int(min(self.recipe.widths[guide] / 4, self._allowance / 100 + 8))
-        breeding = Breeding(
-            self.problem, self.recipe, random, width, directions, directions, energy
-        )
-        return _breed(0, self.best.guide, guide, operator, breeding)
+        guide, operator = self._pick_operator(self.best.lineage, random)
+        affordable = self._work_per_residue / _MUTANTS_PER_BUDGET + _NARROWEST
+        width = int(min(self.recipe.widths[guide] / _MUTANT_NARROWING, affordable))
+        parents = (directions, directions, energy)
+        breeding = Breeding(self.problem, self.recipe, random, width, *parents)
+        return _breed(0, self.best.lineage, guide, operator, breeding)
 
     def _population_size(self) -> int:
         """Smaller for a small budget, and for a short chain, which has few parts to combine."""
-        size = self.recipe.population * (self._allowance / WORK_PER_RESIDUE) ** 0.3
-        size *= min(len(self.problem.chain) / 250, 1)
-        return int(min(max(size, 2), _LARGEST_POPULATION))
+        effort = self._work_per_residue / WORK_PER_RESIDUE
+        size = self.recipe.population * effort**_PLACES_POWER
+        size *= min(len(self.problem.chain) / _FULL_POPULATION_LENGTH, 1)
+        return int(min(max(size, _FEWEST_PLACES), _MOST_PLACES))
 
-    def _pick(self, lineage: str, random: Random) -> tuple[str, Operator]:
+    def _pick_operator(self, lineage: str, random: Random) -> tuple[str, Operator]:
         shares = self.recipe.operators[lineage]
-        return _OPERATORS[random.choices(list(shares), list(shares.values()))[0]]
+        return self._operators[random.choices(list(shares), list(shares.values()))[0]]
 
-    def _compare(self, one: Individual) -> None:
-        if one.fitness > self.best.fitness:
-            self.best = one
-            self.history.append(Gain(self.budget.elapsed, self.budget.spent, one.energy))
+    def _pick_father(self, mother: Individual) -> Individual:
+        """By tournament. DEAP's `selTournament` would draw on the global generator."""
+        if others := [one for one in self.population if one is not mother]:
+            return tools.selBest(self._random.choices(others, k=_TOURNAMENT), 1)[0]
+        return mother
+
+    def _record(self, one: Individual) -> None:
+        self._hall.update([one])
+        if one is self.best:
             self.equals.clear()
+            spent = {"seconds": self.budget.elapsed, "work": self.budget.spent}
+            statistics = _STATISTICS.compile(self.population or [one])
+            self.history.record(**spent, energy=one.energy, **statistics)
         if one.fitness == self.best.fitness:
             self.equals.append(one.directions)
 
-    def _is_barren(self) -> bool:
+    def _lacks_a_fold(self) -> bool:
         """However small the budget, one fold is grown."""
         return self.best.energy == 0 and self._births < _MOST_FAILURES
 
@@ -144,75 +172,68 @@ class Evolution:
             return
         if mother is None or child.fitness > mother.fitness:
             self._places[place] = child
-            self._records[child.guide] = min(self._records[child.guide], child.energy)
+            self._lineage_halls[child.lineage].update([child])
         elif child.fitness == mother.fitness:
             mother.directions = child.directions
-        self._compare(child)
+        self._record(child)
 
-    def _promise(self, guide: str) -> float:
+    def _promise(self, lineage: str) -> float:
         """1 for the guide that has led to the lowest energy, falling with each contact behind."""
-        behind = (self._records[guide] - self.best.energy) / self.problem.contact
-        # Growth round a core is hit or miss, so on a short chain its first misses say little.
-        forgiven = 2 * (100 / len(self.problem.chain)) ** 2 if guide == "core" else 0.5
-        return max(exp(-max(behind - forgiven, 0)), 0.02)
+        behind = (self._lineage_halls[lineage][0].energy - self.best.energy) / self.problem.contact
+        slack = GUIDES[lineage].slack(len(self.problem.chain))
+        return max(exp(-max(behind - slack, 0)), _LEAST_PROMISE)
 
-    def _is_spent(self, one: Individual) -> bool:
+    def _has_stalled(self, one: Individual) -> bool:
         """On a short chain a new seed costs little more than an offspring, and gains more."""
-        recipe, length = self.recipe, len(self.problem.chain)
-        patience = recipe.patience * (length / 100) ** recipe.patience_power
-        patience *= 3 if one is self.best else self._promise(one.guide) ** 2
+        length = len(self.problem.chain)
+        patience = self.recipe.patience * (length / 100) ** self.recipe.patience_power
+        patience *= _PATIENCE_WITH_BEST if one is self.best else self._promise(one.lineage) ** 2
         return one.stalled >= int(patience)
 
     def _width(self, guide: str, share: float) -> int:
         """Beams start narrow, so that easy chains end soon, and widen as work is spent."""
         chain = self.problem.chain
         sides = chain.lattice.coordination
-        progress = 1 + 10 * self.budget.spent / (WORK_PER_RESIDUE * len(chain))
+        progress = 1 + _WIDENING_RATE * self.budget.spent / (WORK_PER_RESIDUE * len(chain))
         width = min(
             share * self.recipe.widths[guide] * progress**self.recipe.widening,
-            self._allowance / (len(self._places) * 2 * sides),
-            _MOST_CHILDREN / (min(len(chain), PIECE) * sides),
+            self._work_per_residue / (len(self._places) * _FEWEST_GENERATIONS * sides),
+            MOST_STEPS / (min(len(chain), PIECE) * sides),
         )
-        return max(8, int(width * self._random.uniform(0.7, 1.3)))
+        return max(_NARROWEST, int(width * self._random.uniform(*_WIDTH_JITTER)))
 
-    def _next_guide(self, place: int) -> str:
-        """The guide for a new seed. The first seeds try both; later ones follow their promise."""
-        odds = {guide: self._promise(guide) for guide in self._records}
-        if len(odds) == 1:
-            return "core"
-        # The fewer the hydrophobic residues, the less often they are best off in a single core.
-        odds["core"] *= min(max(5 * (self.problem.hydrophobic.mean() - 0.47), 0.25), 1)
+    def _next_lineage(self, place: int) -> str:
+        """The first seeds try the recipe's first and last guides; later ones follow promise."""
+        names = list(self.recipe.operators)
+        if len(names) == 1:
+            return names[0]
+        odds = [self._promise(name) * GUIDES[name].odds(self.problem) for name in names]
         if self._births:
-            return self._random.choices(list(odds), list(odds.values()))[0]
-        return "core" if (place % 2 == 0 if odds["core"] > 0.8 else place == 1) else "window"
+            return self._random.choices(names, odds)[0]
+        takes_last = place % 2 == 0 if odds[-1] > _EVEN_ODDS else place == 1
+        return names[-1] if takes_last else names[0]
 
     def _plan(self, place: int) -> None:
-        random, mother = self._random, self._places[place]
-        own = Random(random.getrandbits(64))
-        if mother is None or self._is_spent(mother):
+        own_random = Random(self._random.getrandbits(64))
+        mother = self._places[place]
+        if mother is None or self._has_stalled(mother):
             self._places[place] = None
-            lineage = self._next_guide(place)
-            guide, operator, parents = lineage, _SEEDS[lineage], (NOTHING, NOTHING, 0)
+            lineage = guide = self._next_lineage(place)
+            operator = GUIDES[guide].seed
+            parents = (NOTHING, NOTHING, 0)
+            width = self._width(guide, 1)
         else:
-            lineage, father = mother.guide, mother
-            guide, operator = self._pick(lineage, random)
-            if others := [one for one in self.population if one is not mother]:
-                father = tools.selBest(random.choices(others, k=2), 1)[0]
-            parents = (mother.directions, father.directions, mother.energy)
-        width = self._width(guide, self.recipe.narrowing if self._places[place] else 1)
-        breeding = Breeding(self.problem, self.recipe, own, width, *parents)
+            lineage = mother.lineage
+            guide, operator = self._pick_operator(lineage, self._random)
+            parents = (mother.directions, self._pick_father(mother).directions, mother.energy)
+            width = self._width(guide, self.recipe.narrowing)
+        breeding = Breeding(self.problem, self.recipe, own_random, width, *parents)
         self._tasks.put(partial(_breed, place, lineage, guide, operator, breeding))
 
 
 def _breed(place: int, lineage: str, guide: str, operator: Operator, breeding: Breeding) -> Birth:
-    """Make an offspring, and polish it by pull moves if it grew round a core."""
-    problem, recipe = breeding.problem, breeding.recipe
+    breeding.work += _WORK_PER_BIRTH
     directions = operator(breeding)
-    work = breeding.work + _WORK_PER_BIRTH
-    if directions is None:
-        return place, None, work
-    attempts = min(int(work * recipe.pulls), _MOST_CHILDREN) if guide == "core" else 0
-    heat, state = recipe.temperature * problem.contact, random_state(breeding.random)
-    energy = relax(problem.grid, directions, attempts, heat, state)
-    child = Individual(directions, Energy((energy - problem.bond_energy,)), lineage)
-    return place, None if energy == CLASH else child, work + (attempts + len(directions)) // 2
+    if directions is None or (energy := GUIDES[guide].evaluate(breeding, directions)) is None:
+        return Birth(place, None, breeding.work)
+    return Birth(place, Individual(directions, Energy((energy,)), lineage), breeding.work)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import inf
 from random import Random
 
+from deap.tools import Logbook
+
 from foldminer.exact import prove
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import lower_bound
@@ -13,11 +15,13 @@ from foldminer.lattice.recipes import Recipe
 from foldminer.runner.threads import Tasks
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Candidate, Ranking, Selection
-from foldminer.search.evolution import Birth, Evolution, Gain
+from foldminer.search.evolution import Birth, Evolution
 from foldminer.search.problem import Problem
 
 _EARLY_PROOFS = ((0.01, 0.03), (0.2, 0.1))
 """When a proof is tried and what it may spend, as shares of the budget up to an effort of 1."""
+_LATEST_PROOF = 0.2  # the share of the budget after which a proof is tried in any case
+_LEAST_PROOF = 0.01  # the share of the seconds that an open-ended proof gets at least
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class StopRule:
 class Outcome:
     folds: list[Candidate]
     lower_bound: int
-    history: list[Gain]
+    history: Logbook
 
 
 def search(
@@ -67,28 +71,23 @@ def _lower_energy(evolution: Evolution, stop_rule: StopRule, share: float, threa
     chain, budget = evolution.problem.chain, evolution.budget
     usual = min(WORK_PER_RESIDUE * len(chain) / budget.expected_work, 1)
     bound = lower_bound(chain)
+    target = stop_rule.target
     for when, part in _EARLY_PROOFS:
         # Who names a target wants speed to it, and a proof only if it proves out of reach.
-        evolution.run(
-            when * usual if stop_rule.target == -inf else 0.2, max(bound, stop_rule.target)
-        )
+        evolution.run(when * usual if target == -inf else _LATEST_PROOF, max(bound, target))
         allowed = Budget(work=part * usual * budget.expected_work, stop=budget.stop)
-        bound = _prove(evolution, stop_rule, bound, allowed, threads)
+        bound = _prove(evolution, target, bound, allowed, threads)
     if stop_rule.exact:
         timed = budget.seconds < inf
-        evolution.run(min(usual, 0.2) if timed else share, max(bound, stop_rule.target))
-        seconds = budget.seconds * max(share - budget.used, 0.01)
-        bound = _prove(
-            evolution, stop_rule, bound, Budget(seconds=seconds, stop=budget.stop), threads
-        )
-    evolution.run(share, max(bound, stop_rule.target))
+        evolution.run(min(usual, _LATEST_PROOF) if timed else share, max(bound, target))
+        seconds = budget.seconds * max(share - budget.used, _LEAST_PROOF)
+        bound = _prove(evolution, target, bound, Budget(seconds=seconds, stop=budget.stop), threads)
+    evolution.run(share, max(bound, target))
     return bound
 
 
-def _prove(
-    evolution: Evolution, stop_rule: StopRule, bound: int, budget: Budget, threads: int
-) -> int:
-    if evolution.best.energy <= max(bound, stop_rule.target):
+def _prove(evolution: Evolution, target: float, bound: int, budget: Budget, threads: int) -> int:
+    if evolution.best.energy <= max(bound, target):
         return bound
     chain = evolution.problem.chain
     best = Conformation.from_directions(chain.lattice, evolution.best.directions)

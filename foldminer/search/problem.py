@@ -10,6 +10,8 @@ from foldminer.lattice.budget import Stopped
 from foldminer.lattice.grid import Grid, bond_energy, by_code, new_grid
 from foldminer.search.window.network import Forecast, forecast, trained
 
+_HYDROPHOBIC_ABOVE = 0.5
+
 
 class Problem:
     """A chain, with its energy model summed up in the terms of the HP model that guides know."""
@@ -26,8 +28,8 @@ class Problem:
 
         self.hydrophobicity: np.ndarray = by_class[chain.classes].astype(np.float32)
         """From 0 for the residues that gain least by contacts to 1 for those that gain most."""
-        self.hydrophobic: np.ndarray = self.hydrophobicity > 0.5
-        core = shares * (by_class > 0.5)
+        self.hydrophobic: np.ndarray = self.hydrophobicity > _HYDROPHOBIC_ABOVE
+        core = shares * (by_class > _HYDROPHOBIC_ABOVE)
         self.contact = float(core @ np.maximum(-matrix, 0) @ core / (core.sum() ** 2 or 1)) or 1.0
         """What a contact within the core is worth, in the model's units."""
         self.spoils = by_code(np.abs(by_class[:, None] - by_class).astype(np.float32))

@@ -30,10 +30,12 @@ def new_donor(directions: np.ndarray, symmetries: np.ndarray) -> Donor:
 @step
 def measure(grid: Grid, donor: Donor) -> None:
     """Lay the donor on the empty grid from its end, and take it off again from its end."""
-    last, site = len(donor.directions), 0
+    last = len(donor.directions)
+    site = 0
     for residue in range(last, -1, -1):
         code = grid.codes[residue]
-        grid.sites[residue], grid.cells[site] = site, code
+        grid.sites[residue] = site
+        grid.cells[site] = code
         if residue:
             donor.within[residue - 1] = donor.within[residue] + energy_at(grid, code, site)
             site = (site - grid.steps[donor.directions[residue - 1]]) & grid.mask
@@ -55,30 +57,32 @@ def energy_profile(grid: Grid, donor: Donor) -> np.ndarray:
 
 
 @step
-def _joined(grid: Grid, donor: Donor, tip: int, turn: int, energy: int, bar: int) -> int:
-    site, energy = grid.sites[tip], energy + donor.within[tip]
+def _joined(grid: Grid, donor: Donor, tip: int, symmetry: int, energy: int, ceiling: int) -> int:
+    """The energy with the rest of the donor after `tip`, or CLASH. Nothing is laid."""
+    site = grid.sites[tip]
+    energy += donor.within[tip]
     for bond in range(tip, len(donor.directions)):
-        site += grid.steps[donor.symmetries[unsigned(turn), donor.directions[unsigned(bond)]]]
-        if cell(grid, site) or (bond > tip + _HORIZON and energy >= bar):
+        site += grid.steps[donor.symmetries[unsigned(symmetry), donor.directions[unsigned(bond)]]]
+        if cell(grid, site) or (bond > tip + _HORIZON and energy >= ceiling):
             return CLASH
         energy += energy_at(grid, grid.codes[unsigned(bond + 1)], site)
     return energy
 
 
 @step
-def ending(grid: Grid, donor: Donor, tip: int, energy: int, bar: int) -> tuple[int, int]:
+def ending(grid: Grid, donor: Donor, tip: int, energy: int, ceiling: int) -> tuple[int, int]:
     """The least energy of the chain on the grid ended by the donor, and the symmetry for it.
 
-    It tries only if the chain would come under `bar` by gaining as much as the donor does.
+    It tries only if the chain would come under `ceiling` by gaining as much as the donor does.
     """
     if not len(donor.directions):
         return energy, 0
-    least, best_turn = CLASH, 0
-    if energy + donor.beyond[tip] < bar:
+    least, best_symmetry = CLASH, 0
+    if energy + donor.beyond[tip] < ceiling:
         heading = direction_between(grid, grid.sites[tip - 1], grid.sites[tip])
-        for turn in range(len(donor.symmetries)):
-            if donor.symmetries[turn, donor.directions[tip - 1]] == heading:
-                joined = _joined(grid, donor, tip, turn, energy, bar)
+        for symmetry in range(len(donor.symmetries)):
+            if donor.symmetries[symmetry, donor.directions[tip - 1]] == heading:
+                joined = _joined(grid, donor, tip, symmetry, energy, ceiling)
                 if joined < least:
-                    least, best_turn = joined, turn
-    return least, best_turn
+                    least, best_symmetry = joined, symmetry
+    return least, best_symmetry

@@ -5,11 +5,11 @@ from click.testing import CliRunner
 from foldminer.bench.instances import Instance, choose
 from foldminer.bench.timing import Run, Timing
 from foldminer.cli.bench import command
-from foldminer.search.evolution import Gain
 
 
 def run(*gains):
-    return Run(gains[-1][2], "RUL", [Gain(*gain) for gain in gains])
+    history = [dict(zip(("seconds", "work", "energy"), gain, strict=True)) for gain in gains]
+    return Run(gains[-1][2], "RUL", history)
 
 
 def test_a_row_gives_the_median_arrival_with_misses_last():

@@ -14,7 +14,7 @@ from foldminer.lattice.grid import lay, lift
 from foldminer.search.breeding import NOTHING, Breeding
 from foldminer.search.core import operators as core_operators
 from foldminer.search.core.boxes import new_frame
-from foldminer.search.core.cost_to_go import NONE, Box, cost_to_go, find_legs
+from foldminer.search.core.cost_to_go import NONE, Box, cost_to_go, find_segments
 from foldminer.search.problem import Problem
 from foldminer.search.window import network
 from foldminer.search.window import operators as window_operators
@@ -87,7 +87,7 @@ def test_the_cost_to_go_is_that_of_the_best_walk_that_never_steps_back():
     grid.cells[sites[[0, 7]]] = grid.codes[[0, 7]]
     tolls = np.random.default_rng(0).random((3, len(grid.cells)), np.float32)
     box = Box(grid, np.arange(7), sites[:1], problem.hydrophobicity, *tolls)
-    table = njit(lambda box: cost_to_go(box, find_legs(box.order, 8), 0.5))(box)
+    table = njit(lambda box: cost_to_go(box, find_segments(box.order, 8), 0.5))(box)
 
     @cache
     def least(residue, site, before):
@@ -111,7 +111,7 @@ def view_from_end(grid, directions):
     lay(grid, directions[:-1])
     occupied, hydrophobic = surroundings(grid, grid.sites[len(directions) - 1])
     lift(grid, len(directions))
-    return view(*occupied[directions[-1]], *hydrophobic[directions[-1]], grid.codes[-1] & 2 != 0)
+    return view(occupied[directions[-1]], hydrophobic[directions[-1]], (grid.codes[-1] & 2) != 0)
 
 
 def naive_views(points, is_h):

@@ -10,6 +10,9 @@ from foldminer.lattice.grid import CLASH, Grid, lay, lift, read_directions
 from foldminer.lattice.pull import accepts, random_pull, undo
 
 _POSITIVE = (1 << 62) - 1
+_HEADROOM = 20  # bits, so that a sum of hashes over the bonds does not overflow
+_LOOKUP_SPACING = 16  # residues for each attempt between look-ups, which keeps the time linear
+_LARGEST_GAIN = 2  # that a move is taken to make in burial, in starting temperatures
 
 
 class Burial(NamedTuple):
@@ -52,7 +55,7 @@ def _cost_at(burial: Burial, site: int) -> int:
 
 
 @step
-def _hand_over(grid: Grid, burial: Burial, site: int, owner: int) -> int:
+def _set_owner(grid: Grid, burial: Burial, site: int, owner: int) -> int:
     """Fill an empty site or empty a full one; returns the change of cost."""
     change = -_cost_at(burial, site)
     burial.owners[unsigned(site)] = owner
@@ -66,7 +69,7 @@ def _hand_over(grid: Grid, burial: Burial, site: int, owner: int) -> int:
 
 
 @step
-def _follow(
+def _replay(
     grid: Grid,
     burial: Burial,
     vacated: np.ndarray,
@@ -78,11 +81,11 @@ def _follow(
     """Repeat the last pull in `burial`, or take it `back`; returns the change of cost."""
     change = 0
     for turn in range(2 * moved):
-        filling = turn >= moved
+        filling = turn >= moved  # all the old sites are emptied before any new one is filled
         index = turn - moved * filling
         follower = residue - way * index
         site = vacated[index] if filling == back else grid.sites[follower]
-        change += _hand_over(grid, burial, site, (follower + 1) * filling)
+        change += _set_owner(grid, burial, site, (follower + 1) * filling)
     return change
 
 
@@ -92,23 +95,24 @@ def _shape(archive: Archive, directions: np.ndarray, sums: np.ndarray) -> int:
     for direction in range(len(sums)):
         sums[direction] = 0
     for bond in range(len(directions)):
-        sums[directions[bond]] += scramble(bond + 1) >> 20
+        sums[directions[bond]] += scramble(bond + 1) >> _HEADROOM
     shape = 0
     for symmetry in range(len(archive.symmetries)):
         image = 0
         for direction in range(len(sums)):
             image = scramble(image ^ sums[archive.symmetries[symmetry, direction]])
-        shape = max(shape, (image >> 2 & _POSITIVE) + 1)
+        shape = max(shape, ((image >> 2) & _POSITIVE) + 1)
     return shape
 
 
 @step
-def _file(archive: Archive, worst: int, directions: np.ndarray, cost: float, shape: int) -> int:
+def _keep(archive: Archive, worst: int, directions: np.ndarray, cost: float, shape: int) -> int:
     """Put a fold in place of the `worst`, unless it is there already; returns the new worst."""
     for row in range(len(archive.costs)):
         if archive.shapes[row] == shape:
             return worst
-    archive.costs[worst], archive.shapes[worst] = cost, shape
+    archive.costs[worst] = cost
+    archive.shapes[worst] = shape
     for bond in range(len(directions)):
         archive.directions[worst, bond] = directions[bond]
     for row in range(len(archive.costs)):
@@ -131,15 +135,16 @@ def anneal(
     if lay(grid, directions) == CLASH:
         return
     for residue in range(count):
-        _hand_over(grid, burial, grid.sites[residue], residue + 1)
-    vacated, sums = np.empty(count, np.int64), np.empty(len(grid.steps), np.int64)
+        _set_owner(grid, burial, grid.sites[residue], residue + 1)
+    vacated = np.empty(count, np.int64)
+    sums = np.empty(len(grid.steps), np.int64)
     energy = cost = worst = 0
-    stride = 1 + count // 16  # looking up no more often than this keeps the time linear
+    stride = 1 + count // _LOOKUP_SPACING
     for start in range(0, schedule.attempts, stride):
         total = energy * schedule.energy_weight + cost
         if total < archive.costs[worst]:
             read_directions(grid, directions)
-            worst = _file(archive, worst, directions, total, _shape(archive, directions, sums))
+            worst = _keep(archive, worst, directions, total, _shape(archive, directions, sums))
         left = 1 - start / schedule.attempts
         heat = schedule.cold + (schedule.hot - schedule.cold) * left
         energy_heat = schedule.energy_cold + (schedule.energy_hot - schedule.energy_cold) * left
@@ -147,11 +152,13 @@ def anneal(
             bits = random_bits(state)
             residue, way, moved, rise = random_pull(grid, vacated, bits)
             # No move gains more than a few buried residues, so most rises fail without a count.
-            if moved and accepts(rise / energy_heat - 2 * schedule.hot / heat, 1.0, bits):
-                change = _follow(grid, burial, vacated, residue, way, moved, False)
+            least_rise = rise / energy_heat - _LARGEST_GAIN * schedule.hot / heat
+            if moved and accepts(least_rise, 1.0, bits):
+                change = _replay(grid, burial, vacated, residue, way, moved, False)
                 if accepts(rise / energy_heat + change / heat, 1.0, bits):
-                    energy, cost = energy + rise, cost + change
+                    energy += rise
+                    cost += change
                     continue
-                _follow(grid, burial, vacated, residue, way, moved, True)
+                _replay(grid, burial, vacated, residue, way, moved, True)
             undo(grid, vacated, residue, way, moved)
     lift(grid, count)

@@ -3,7 +3,7 @@
 from collections.abc import Reversible
 from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
+from operator import is_, itemgetter
 from random import Random
 from typing import Self
 
@@ -26,7 +26,12 @@ _SCORING_WORK = 20
 _SHORTEST_WALK = 60
 """Attempts for each residue."""
 _LONGEST_WALK = 2_000_000
+_TRADING_WALK = 10  # attempts at most, times the cube of the length
 _AT_ONCE = 3
+_SHARE_TO_TRADE, _SHARE_OF_PROTEIN, _SHARE_OF_PATTERN = 0.4, 0.1, 0.02  # of the whole budget
+_SHARE_FOR_STARTS = 0.25  # of this phase's
+_FRONT_ENERGY_POWERS, _FRONT_GAP_POWERS = (-2, 1.5), (-2, 1)
+"""Each walk towards the front draws its weights from these powers of 4."""
 
 
 class Merit(base.Fitness):
@@ -64,8 +69,8 @@ class Ranking:
     def share(self, criteria: Criteria) -> float:
         """The part of the budget that the second phase may have."""
         if self.trades:
-            return 0.4
-        return 0.02 if criteria.buried_probability is None else 0.1
+            return _SHARE_TO_TRADE
+        return _SHARE_OF_PATTERN if criteria.buried_probability is None else _SHARE_OF_PROTEIN
 
 
 class Selection:
@@ -74,9 +79,9 @@ class Selection:
     def __init__(self, problem: Problem, criteria: Criteria, ranking: Ranking) -> None:
         self.problem, self.criteria, self.ranking = problem, criteria, ranking
         self._seen: set[str] = set()
-        self._hall = (
-            tools.ParetoFront(_tied) if ranking.pareto else tools.HallOfFame(ranking.top, _never)
-        )
+        # `offer` lets no fold through twice. The front keeps one fold of each fitness.
+        front = tools.ParetoFront(similar=lambda *_: True)
+        self._hall = front if ranking.pareto else tools.HallOfFame(ranking.top, similar=is_)
 
     @property
     def folds(self) -> list[Candidate]:
@@ -103,17 +108,20 @@ class Selection:
         length = len(self.problem.chain)
         if length < 3 or not self._can_gain():
             return
-        starts, attempts = self._promising(evolution.equals, budget), self._attempts(budget)
+        starts = self._promising(evolution.equals, budget)
+        attempts = self._attempts(budget)
         in_vain = 0
         with Tasks[tuple[np.ndarray, int]](threads) as tasks:
             while self._can_gain() and in_vain < min(length, _PATIENCE):
                 while len(tasks) < _AT_ONCE:
-                    walk, own = self._plan(attempts, random), Random(random.getrandbits(64))
+                    walk = self._plan(attempts, random)
+                    own = Random(random.getrandbits(64))
                     if starts:
                         tasks.put(partial(walk.run, starts.pop(), own))
                     else:
                         tasks.put(partial(_vary, evolution, walk, random.choice(self.folds), own))
-                before, (found, work) = self.folds, tasks.take()
+                before = self.folds
+                found, work = tasks.take()
                 for directions in found:
                     self.problem.checkpoint()
                     self.offer(directions)
@@ -127,21 +135,23 @@ class Selection:
 
         They have other cores, which pull moves would not find.
         """
-        chain, merits = self.problem.chain, []
+        chain = self.problem.chain
+        merits = []
         for directions in reversed(equals):
             conformation = Conformation.from_directions(chain.lattice, directions)
             merits.append((self.criteria.similarity(conformation) or 0, directions))
             budget.spent += _SCORING_WORK * len(chain) // 2
-            if budget.used > 0.25:
+            if budget.used > _SHARE_FOR_STARTS:
                 break
         return [directions for _, directions in sorted(merits, key=itemgetter(0))[-_STARTS:]]
 
     def _attempts(self, budget: Budget) -> int:
-        """Settling a fold takes a short walk; trading its energy away takes a long one."""
+        """Polishing a fold takes a short walk; trading its energy away takes a long one."""
         length, ranking = len(self.problem.chain), self.ranking
         attempts = _SHORTEST_WALK * max(length, ranking.top)
         if ranking.trades:
-            attempts = max(attempts, int(min(budget.expected_work / _PATIENCE, 10 * length**3)))
+            affordable = budget.expected_work / _PATIENCE
+            attempts = max(attempts, int(min(affordable, _TRADING_WALK * length**3)))
         return min(attempts, _LONGEST_WALK)
 
     def _lacks(self) -> bool:
@@ -150,7 +160,8 @@ class Selection:
     def _can_gain(self) -> bool:
         if self.ranking.pareto or self.ranking.top > 1:
             return True
-        best, (_, of_similarity, of_gaps) = self._hall[0], self.ranking.weights or (1, 1, 1)
+        best = self._hall[0]
+        _, of_similarity, of_gaps = self.ranking.weights or (1, 1, 1)
         return bool(of_similarity and best.similarity is not None) or bool(of_gaps and best.gaps)
 
     def _plan(self, attempts: int, random: Random) -> Walk:
@@ -158,7 +169,8 @@ class Selection:
         weights = ranking.weights or in_turn(problem)
         if ranking.pareto:
             contact = problem.contact * float(problem.chain.model.unit)
-            weights = (4 ** random.uniform(-2, 1.5) / contact, 1, 4 ** random.uniform(-2, 1))
+            of_energy = 4 ** random.uniform(*_FRONT_ENERGY_POWERS) / contact
+            weights = (of_energy, 1, 4 ** random.uniform(*_FRONT_GAP_POWERS))
         roams = self._lacks() or (ranking.top > 1 and random.random() < 0.5)
         return Walk(problem, self.criteria, weights, attempts, ranking.top, roams)
 
@@ -173,12 +185,3 @@ def _vary(
         directions = mutant.directions
     found, work = walk.run(directions, random)
     return found, regrowth + work
-
-
-def _tied(first: Candidate, second: Candidate) -> bool:
-    return first.fitness == second.fitness
-
-
-def _never(_first: Candidate, _second: Candidate) -> bool:
-    """No two candidates are alike, as `offer` has seen to."""
-    return False

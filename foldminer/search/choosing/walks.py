@@ -20,11 +20,14 @@ _HOT, _COLD = 0.2, 0.03
 """Temperatures of the burial costs, as shares of the largest."""
 _ENERGY_HOT, _ENERGY_COLD = 1.5, 0.6
 """Those of the energy, as shares of one at which the chain is seldom above its lowest."""
+_BARRIER = 1.5  # that temperature is a contact divided by this plus the log of the length
+_ROAMING_POWERS = (-2, 1)  # of 2, in contacts: the first temperature of a walk that roams
+_LAST_WEIGHT = 0.001
 
 
 def in_turn(problem: Problem) -> Weights:
     """Weights so far apart that they rank by each criterion in turn."""
-    return len(problem.chain) / float(problem.chain.model.unit), 1, 0.001
+    return len(problem.chain) / float(problem.chain.model.unit), 1, _LAST_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,8 @@ class Walk:
             np.zeros(self.keeps, np.int64),
             chain.lattice.symmetries,
         )
-        anneal(
-            grid,
-            burial,
-            start.copy(),
-            self._schedule(scale, random),
-            archive,
-            random_state(random),
-        )
+        schedule = self._schedule(scale, random)
+        anneal(grid, burial, start.copy(), schedule, archive, random_state(random))
         return archive.directions[archive.costs < inf], self.attempts
 
     def _costs(self) -> np.ndarray:
@@ -78,7 +75,9 @@ class Walk:
         weight = max(self.weights[0] * float(chain.model.unit) * scale, 1e-9)
         hot, cold = _HOT * _LARGEST_COST, _COLD * _LARGEST_COST
         # A longer chain has more places that can come undone, so it must be kept cooler.
-        usual = contact / (log(len(chain)) + 1.5)
-        energy_hot = contact * 2 ** random.uniform(-2, 1) if self.roams else usual * _ENERGY_HOT
+        usual = contact / (log(len(chain)) + _BARRIER)
+        energy_hot = usual * _ENERGY_HOT
+        if self.roams:
+            energy_hot = contact * 2 ** random.uniform(*_ROAMING_POWERS)
         energy_heats = max(energy_hot, hot / weight), max(usual * _ENERGY_COLD, cold / weight)
         return Schedule(self.attempts, hot, cold, *energy_heats, weight)

@@ -19,6 +19,8 @@ from foldminer.lattice.recipes import CoreRecipe
 
 MARGIN = 3
 """Sites between a core or a parent's residues and the walls."""
+_FURTHEST_START = 1.5  # a seed's first residue lies at most this far outside the core
+_SELF_WEIGHT = 2  # of a site against each of its neighbours, in a blur
 
 
 class Frame(NamedTuple):
@@ -77,41 +79,40 @@ def drawn_core(
 
     Returns the frame, the depth, and the sites that stand for all others under reflection.
     """
-    (basis, inverse, ball), d = _space(lattice), lattice.dimensions
+    basis, inverse, ball = _space(lattice)
+    d = lattice.dimensions
     reach = (residues / ball) ** (1 / d)
     # Away from the walk's last piece, and on the whole one way, so that it is not walled in.
-    beside, away_from = walk[-1], walk[-residues:].mean(axis=0)
-    heading = (beside - away_from) @ basis + basis[0] * reach / 2
-    centre = beside @ basis + heading * (reach / (np.linalg.norm(heading) or 1))
+    tip = walk[-1]
+    heading = (tip - walk[-residues:].mean(axis=0)) @ basis + basis[0] * reach / 2
+    centre = tip @ basis + heading * (reach / (np.linalg.norm(heading) or 1))
     centre += [random.random() for _ in range(d)]
     aspect = np.exp([random.gauss(0, recipe.aspect) for _ in range(d)])
     aspect /= aspect.prod() ** (1 / d)
     radii = np.maximum(aspect * (size / ball) ** (1 / d) + MARGIN + 0.5, reach + 2)
-    middle, half = centre @ inverse, np.sqrt(radii**2 @ inverse**2)
-    low = np.minimum(np.rint(middle - half).astype(np.int64), beside - 2)
-    frame = new_frame(lattice, low, np.maximum(np.rint(middle + half).astype(np.int64), beside + 2))
+    middle = centre @ inverse
+    half = np.sqrt(radii**2 @ inverse**2)
+    low = np.minimum(np.rint(middle - half).astype(np.int64), tip - 2)
+    frame = new_frame(lattice, low, np.maximum(np.rint(middle + half).astype(np.int64), tip + 2))
 
     points = np.indices(frame.high - low + 1).reshape(d, -1)
     away = (basis / aspect).T @ (points + (low - middle)[:, None])
     squareness = random.uniform(*recipe.squareness) * lattice.bipartite
     norm = squareness * abs(away).max(axis=0) + (1 - squareness) * np.sqrt((away**2).sum(axis=0))
     depth = _levelled(norm, size * random.uniform(*recipe.size))
-    return (
-        frame,
-        depth,
-        ((away >= -0.5).all(axis=0) & (depth < 1.5) & (frame.walls == 0)).nonzero()[0],
-    )
+    starts = (away >= -0.5).all(axis=0) & (depth < _FURTHEST_START) & (frame.walls == 0)
+    return frame, depth, np.flatnonzero(starts)
 
 
 def inherited_core(
     frame: Frame, recipe: CoreRecipe, sites: np.ndarray, random: Random
 ) -> np.ndarray:
     """The depth of a core like that of a parent whose hydrophobic residues lie at `sites`."""
-    ink, spare = np.zeros((2, len(frame.walls)))
-    ink[sites] = 1
+    density, spare = np.zeros((2, len(frame.walls)))
+    density[sites] = 1
     rounds = int(random.uniform(*recipe.blur))
     roughness = random.uniform(*recipe.roughness) * sqrt(rounds)
-    density = _blur(frame.steps, ink, spare, rounds, roughness, random_state(random))
+    density = _blur(frame.steps, density, spare, rounds, roughness, random_state(random))
     heights = density * (-recipe.steepness * sqrt(rounds))
     return _levelled(heights, len(sites) * random.uniform(*recipe.size))
 
@@ -119,7 +120,7 @@ def inherited_core(
 @kernel
 def _blur(
     steps: tuple[int, ...],
-    ink: np.ndarray,
+    density: np.ndarray,
     spare: np.ndarray,
     rounds: int,
     roughness: float,
@@ -128,13 +129,13 @@ def _blur(
     rim = 0
     for offset in steps:
         rim = max(rim, offset)
-    for site in range(len(ink)):
-        ink[site] += roughness * (random_share(state) - 0.5)
+    for site in range(len(density)):
+        density[site] += roughness * (random_share(state) - 0.5)
     for _ in range(rounds):
-        for site in range(rim, len(ink) - rim):
-            total = 2 * ink[site]
+        for site in range(rim, len(density) - rim):
+            total = _SELF_WEIGHT * density[site]
             for offset in steps:
-                total += ink[site + offset]
-            spare[site] = total / (len(steps) + 2)
-        ink, spare = spare, ink
-    return ink
+                total += density[site + offset]
+            spare[site] = total / (len(steps) + _SELF_WEIGHT)
+        density, spare = spare, density
+    return density

@@ -35,39 +35,42 @@ class Box(NamedTuple):
     """For each site: 1 within the core, fading to 0 outside."""
 
 
-class Legs(NamedTuple):
-    """How each level joins the chain. A leg is a run of residues that grow the same way."""
+class Segments(NamedTuple):
+    """How each level joins the chain. A segment is a run of residues that grow the same way."""
 
     way: np.ndarray
     """+1 or -1: the level's residue is bonded to `residue - way`."""
     onward: np.ndarray
-    """The level that continues the leg, or NONE."""
+    """The level that continues the segment, or NONE."""
     waiting: np.ndarray
-    """The level that starts the next leg, or NONE."""
+    """The level that starts the next segment, or NONE."""
 
 
 @helper
-def find_legs(order: np.ndarray, length: int) -> Legs:
-    level_of = np.empty(length + 2, np.int64)  # shifted by one, to have room for both ends
+def find_segments(order: np.ndarray, length: int) -> Segments:
+    # Residue r is at r + 1. Fixed residues have level NONE, and those off both ends never come.
+    level_of = np.empty(length + 2, np.int64)
     for residue in range(length):
         level_of[residue + 1] = NONE
     level_of[0] = level_of[length + 1] = len(order)
     way = np.empty(len(order), np.int64)
-    onward, waiting = np.empty(len(order), np.int64), np.empty(len(order), np.int64)
+    onward = np.empty(len(order), np.int64)
+    waiting = np.empty(len(order), np.int64)
     for level in range(len(order)):
         level_of[order[level] + 1] = level
         onward[level] = NONE
-    next_leg = NONE
+    next_segment = NONE
     for level in range(len(order) - 1, 0, -1):
         behind, ahead = level_of[order[level]], level_of[order[level] + 2]
         forward = behind < level and not behind < ahead < level
-        way[level], anchor = (1, behind) if forward else (-1, ahead)
-        waiting[level] = next_leg
+        way[level] = 1 if forward else -1
+        anchor = behind if forward else ahead
+        waiting[level] = next_segment
         if anchor > 0:
             onward[anchor] = level
         else:
-            next_leg = level
-    return Legs(way, onward, waiting)
+            next_segment = level
+    return Segments(way, onward, waiting)
 
 
 @step
@@ -77,8 +80,8 @@ def toll(box: Box, residue: int, site: int) -> float:
 
 
 @step
-def _end_leg(grid: Grid, goal: int, here: np.ndarray, row: np.ndarray) -> None:
-    """The last residue of a leg must touch `goal`, unless the chain ends before that."""
+def _end_segment(grid: Grid, goal: int, here: np.ndarray, row: np.ndarray) -> None:
+    """The last residue of a segment must touch `goal`, unless the chain ends before that."""
     closes = 0 <= goal < len(grid.codes)
     for site in range(len(row)):
         row[site] = FAR if closes else here[site]
@@ -91,11 +94,18 @@ def _end_leg(grid: Grid, goal: int, here: np.ndarray, row: np.ndarray) -> None:
 def _step_back(
     steps: tuple[int, ...], here: np.ndarray, old: np.ndarray, new: np.ndarray, row: np.ndarray
 ) -> None:
-    """One level, in passes that vectorise. `old` and `new` are by direction of arrival."""
-    sides, rim = len(steps), 0
+    """One level, in passes that vectorise. `old` and `new` are by direction of arrival.
+
+    A walk goes on the cheapest way, or the second cheapest if the cheapest is straight back.
+    """
+    sides = len(steps)
+    rim = 0  # sites this near either end of the array are walls
     for offset in steps:
         rim = max(rim, offset)
-    best, second, ground, inner = row[rim:], new[sides, rim:], here[rim:], len(row) - 2 * rim
+    inner = len(row) - 2 * rim
+    best = row[rim:]
+    second = new[sides, rim:]
+    own = here[rim:]
     for site in range(len(row)):
         row[site] = new[sides, site] = FAR
     for direction in range(sides):
@@ -107,10 +117,11 @@ def _step_back(
             second[site] = worse if worse < second[site] else second[site]
     for direction in range(sides):
         back = (direction + sides // 2) % sides
-        barred, arriving = old[back, rim + steps[back] :], new[direction, rim:]
+        backwards = old[back, rim + steps[back] :]
+        arriving = new[direction, rim:]
         for site in range(inner):
-            one, two = best[site], second[site]
-            arriving[site] = ground[site] + (two if barred[site] == one else one)
+            least, next_least = best[site], second[site]
+            arriving[site] = own[site] + (next_least if backwards[site] == least else least)
         for site in range(rim):
             new[direction, site] = new[direction, len(row) - 1 - site] = FAR
     for site in range(len(row)):
@@ -118,31 +129,34 @@ def _step_back(
 
 
 @helper
-def cost_to_go(box: Box, legs: Legs, foresight: float) -> np.ndarray:
-    """The least that a leg pays from each level and site on, that site included.
+def cost_to_go(box: Box, segments: Segments, foresight: float) -> np.ndarray:
+    """The least that a segment pays from each level and site on, that site included.
 
     `foresight` is the worth of a unit of energy that it will gain from the fixed residues.
     """
-    grid, size, sides = box.grid, len(box.inside), len(box.grid.steps)
-    table = np.empty((len(box.order), size), np.float32)
-    grounds = np.empty((len(grid.energies), size), np.float32)
-    for kind in range(len(grounds)):
-        grounds[kind, 0] = 0  # not yet made; once it is, this site is a wall
-    arriving = np.empty((2, sides + 1, size), np.float32)
+    grid = box.grid
+    size, sides = len(box.inside), len(grid.steps)
+    to_go = np.empty((len(box.order), size), np.float32)
+    site_costs = np.empty((len(grid.energies), size), np.float32)  # for each class of residue
+    for kind in range(len(site_costs)):
+        site_costs[kind, 0] = 0  # not yet made; once it is, this site is a wall
+    arriving = np.empty((2, sides + 1, size), np.float32)  # for this level and the next, in turn
     for level in range(len(box.order) - 1, 0, -1):
         residue = box.order[level]
-        code, row, new = grid.codes[residue], table[level], arriving[level & 1]
-        here = grounds[code >> CLASS_SHIFT]
+        code = grid.codes[residue]
+        row = to_go[level]
+        new, old = arriving[level % 2], arriving[1 - level % 2]
+        here = site_costs[code >> CLASS_SHIFT]
         if here[0] == 0:
             for site in range(size):
                 here[site] = FAR
                 if not grid.cells[site]:
                     here[site] = toll(box, residue, site) + foresight * energy_at(grid, code, site)
-        if legs.onward[level] != NONE:
-            _step_back(grid.steps, here, arriving[~level & 1], new, row)
+        if segments.onward[level] != NONE:
+            _step_back(grid.steps, here, old, new, row)
             continue
-        _end_leg(grid, residue + legs.way[level], here, row)
+        _end_segment(grid, residue + segments.way[level], here, row)
         for direction in range(sides):
             for site in range(size):
                 new[direction, site] = row[site]
-    return table
+    return to_go

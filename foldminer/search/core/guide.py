@@ -22,10 +22,21 @@ from foldminer.search.beam import (
     select,
     visit,
 )
-from foldminer.search.core.cost_to_go import FAR, NONE, Box, Legs, cost_to_go, find_legs, toll
+from foldminer.search.core.cost_to_go import (
+    FAR,
+    NONE,
+    Box,
+    Segments,
+    cost_to_go,
+    find_segments,
+    toll,
+)
 
 _BARRED = np.where(np.arange(256), FAR, single(0))
 """By cell code. Adding this is quicker than branching on the code."""
+_NOISE_BITS = 5  # for each child, so that one random word serves a leaf's twelve
+_SITE_BITS = 24
+_SITES_PER_WORK = 16  # of the cost to go
 
 
 class CoreWeights(NamedTuple):
@@ -35,7 +46,7 @@ class CoreWeights(NamedTuple):
     """For each unit of energy."""
     spoil: float
     """For each contact between H and P."""
-    stranding: np.ndarray
+    empty_site_costs: np.ndarray
     """For passing by an empty site of the core, by its number of free neighbours."""
     foresight: float
     """For each future contact with a fixed residue."""
@@ -45,49 +56,54 @@ class CoreWeights(NamedTuple):
 class _Guide(NamedTuple):
     box: Box
     steps: np.ndarray
-    legs: Legs
-    table: np.ndarray
+    segments: Segments
+    to_go: np.ndarray
     spoils: np.ndarray
     weights: CoreWeights
 
 
 @step
 def _outlook(guide: _Guide, level: int, site: int, taken: int) -> float:
-    """The least cost to go from the free sites round `site`, where `level` will be placed."""
-    grid, least = guide.box.grid, FAR
+    """The least cost to go from the free sites round `site`, other than `taken`, for `level`."""
+    grid = guide.box.grid
+    least = FAR
     for offset in grid.steps:
         onward = site + offset
-        cost = guide.table[unsigned(level), unsigned(onward)]
+        cost = guide.to_go[unsigned(level), unsigned(onward)]
         cost += _BARRED[unsigned(choose(onward == taken, 1, cell(grid, onward)))]
         least = cost if cost < least else least
     return least
 
 
 @step
-def _stranding(guide: _Guide, site: int) -> float:
+def _cost_if_empty(guide: _Guide, site: int) -> float:
     """What it costs to leave an empty site behind, as it may never be filled."""
-    grid, exits = guide.box.grid, 0
+    grid = guide.box.grid
+    exits = 0
     for offset in grid.steps:
         exits += cell(grid, site + offset) == 0
-    return guide.box.inside[unsigned(site)] * guide.weights.stranding[unsigned(exits)]
+    return guide.box.inside[unsigned(site)] * guide.weights.empty_site_costs[unsigned(exits)]
 
 
 @step
 def _rank(beam: Beam, guide: _Guide, grid: Grid, level: int, index: int, noise: int) -> None:
     """Give a child its rank, and a key from its core and the tips that will grow on."""
-    child, legs = beam.children[unsigned(index)], guide.legs
-    onward, waiting, tips = legs.onward[level], legs.waiting[level], 0
+    child = beam.children[unsigned(index)]
+    onward = guide.segments.onward[level]
+    waiting = guide.segments.waiting[level]
+    draw = noise & ((1 << _NOISE_BITS) - 1)
     rank = single(child.energy) * single(guide.weights.scale) + child.bias
-    rank += single(noise & 31) * single(guide.weights.noise / 32)
+    rank += single(draw) * single(guide.weights.noise / (1 << _NOISE_BITS))
+    tips = 0
     if onward != NONE:
         rank += _outlook(guide, onward, child.site, NONE)
         tips = child.site
-    elif guide.table[unsigned(level), unsigned(child.site)] >= HOPELESS:  # it misses its goal
+    elif guide.to_go[unsigned(level), unsigned(child.site)] >= HOPELESS:  # it misses its goal
         rank = FAR
     if waiting != NONE:
-        other_tip = grid.sites[unsigned(beam.order[waiting] - legs.way[waiting])]
+        other_tip = grid.sites[unsigned(beam.order[waiting] - guide.segments.way[waiting])]
         rank += _outlook(guide, waiting, other_tip, child.site)
-        tips += other_tip << 24
+        tips += other_tip << _SITE_BITS
     beam.ranks[unsigned(index)] = rank
     beam.keys[unsigned(index)] = core_key(child.core, tips)
 
@@ -95,29 +111,37 @@ def _rank(beam: Beam, guide: _Guide, grid: Grid, level: int, index: int, noise: 
 @step
 def _expand(beam: Beam, guide: _Guide, level: int, leaves: int, state: np.ndarray) -> int:
     """Make and rank the children of every leaf; returns how many there are."""
-    grid, residue = guide.box.grid, beam.order[level]
-    code, anchor = grid.codes[residue], unsigned(residue - guide.legs.way[level])
+    grid = guide.box.grid
+    residue = beam.order[level]
+    code = grid.codes[residue]
+    anchor = unsigned(residue - guide.segments.way[level])
     count, shared = 0, level
     for leaf in range(leaves):
         parent = beam.leaves[leaf]
         visit(beam, grid, level - 1, leaf, parent.shared)
-        shared, bits = min(shared, parent.shared), random_bits(state)
-        eldest, stranded = count, single(0)
-        tip, free = grid.sites[anchor], 0
+        shared = min(shared, parent.shared)
+        noise = random_bits(state)
+        tip = grid.sites[anchor]
+        free = 0  # a bit for each direction
         for direction in range(len(grid.steps)):
             free |= (cell(grid, tip + grid.steps[direction]) == 0) << direction
+        # A child leaves the sites of its siblings empty: it pays for all, less its own.
+        first_child = count
+        all_empty = single(0)
         while free:
-            site, free = tip + guide.steps[unsigned(lowest_bit(free))], free & (free - 1)
-            saved = _stranding(guide, site)
-            stranded += saved
+            site = tip + guide.steps[unsigned(lowest_bit(free))]
+            free &= free - 1
+            own_empty = _cost_if_empty(guide, site)
+            all_empty += own_empty
             bias = single(guide.weights.spoil) * spoiled_at(grid, guide.spoils, code, site)
-            bias += toll(guide.box, residue, site) - saved
+            bias += toll(guide.box, residue, site) - own_empty
             add_child(beam, count, leaf, shared, code, site, energy_at(grid, code, site), bias)
-            _rank(beam, guide, grid, level, count, bits)
-            count, shared, bits = count + 1, level, bits >> 5
-        for index in range(eldest, count):
-            beam.children[index].bias += stranded
-            beam.ranks[index] += stranded
+            _rank(beam, guide, grid, level, count, noise)
+            noise >>= _NOISE_BITS
+            count, shared = count + 1, level
+        for index in range(first_child, count):
+            beam.children[index].bias += all_empty
+            beam.ranks[index] += all_empty
     return count
 
 
@@ -135,11 +159,12 @@ def grow_in_box(
     Returns whether any chain got through, and the work done.
     """
     grid, order = box.grid, box.order
-    legs = find_legs(order, len(grid.codes))
-    table = cost_to_go(box, legs, weights.foresight * weights.scale)
-    guide = _Guide(box, np.array(grid.steps), legs, table, spoils, weights)
+    segments = find_segments(order, len(grid.codes))
+    to_go = cost_to_go(box, segments, weights.foresight * weights.scale)
+    guide = _Guide(box, np.array(grid.steps), segments, to_go, spoils, weights)
     beam = new_beam(order, max(width, len(box.starts)), len(grid.steps))
-    leaves, work = len(box.starts), table.size // 16
+    work = to_go.size // _SITES_PER_WORK
+    leaves = len(box.starts)
     for index in range(leaves):
         site = box.starts[index]
         grid.cells[site] = 0
@@ -147,7 +172,8 @@ def grow_in_box(
     for level in range(1, len(order)):
         open_level(beam, grid, level - 1)
         count = _expand(beam, guide, level, leaves, state)
-        leaves, work = select(beam, level, leaves, count), work + count
+        leaves = select(beam, level, leaves, count)
+        work += count
         if not leaves:
             return False, work
     best = 0

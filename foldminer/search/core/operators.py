@@ -3,17 +3,22 @@
 import numpy as np
 
 from foldminer._numba.bits import random_state
-from foldminer.search.breeding import PIECE, Breeding, in_pieces
+from foldminer.search.breeding import MOST_STEPS, PIECE, Breeding, Guide, in_pieces, polish
 from foldminer.search.core.boxes import MARGIN, Frame, drawn_core, inherited_core, new_frame, trace
 from foldminer.search.core.cost_to_go import NONE, Box
 from foldminer.search.core.guide import CoreWeights, grow_in_box
+from foldminer.search.problem import Problem
 
 _KEPT_SHARE = (0.15, 0.65)
 _MOST_STRETCHES = 3
 _LONGEST_STRETCH = 25
-_LARGEST_TABLE = 10_000_000
+_LARGEST_COST_TO_GO = 10_000_000
 """Sites times levels. A parent that sprawls further is left to other operators."""
 _SETUP_WORK = 3000
+_SURFACE = (-0.15, 0.35)  # the depths between which a site goes from inside the core to outside
+_POLAR_ROOT_ODDS = 0.01  # of a seed growing from a polar residue, against a hydrophobic one
+_SLACK_AT_100 = 2  # contacts, on a chain of 100 residues
+_ODDS_FROM, _ODDS_SLOPE, _LEAST_ODDS = 0.47, 5, 0.25  # by the share of hydrophobic residues
 
 
 def _grow(
@@ -36,7 +41,8 @@ def _grow(
         sites=np.full(length, NONE),
     )
     residues, sites = fixed
-    grid.sites[residues], grid.cells[sites] = sites, grid.codes[residues]
+    grid.sites[residues] = sites
+    grid.cells[sites] = grid.codes[residues]
     box = Box(
         grid,
         order,
@@ -44,11 +50,11 @@ def _grow(
         problem.hydrophobicity,
         np.interp(depth, recipe.depths, recipe.polar_tolls).astype(np.float32),
         np.interp(depth, recipe.depths, recipe.hydrophobic_tolls).astype(np.float32),
-        np.interp(depth, (-0.15, 0.35), (1, 0)).astype(np.float32),
+        np.interp(depth, _SURFACE, (1, 0)).astype(np.float32),
     )
     spoil = random.uniform(*recipe.spoil)
-    stranding = np.array(recipe.empty_site_costs + (0,) * len(frame.steps), np.float32)
-    weights = CoreWeights(1 / problem.contact, spoil, stranding, recipe.foresight, recipe.noise)
+    empty_costs = np.array(recipe.empty_site_costs + (0,) * len(frame.steps), np.float32)
+    weights = CoreWeights(1 / problem.contact, spoil, empty_costs, recipe.foresight, recipe.noise)
     state = random_state(random)
     through, work = grow_in_box(box, problem.spoils, weights, breeding.width, directions, state)
     breeding.work += work + _SETUP_WORK + length // 2
@@ -66,10 +72,12 @@ def _outward(breeding: Breeding, first: int, last: int, length: int) -> np.ndarr
 def seed(breeding: Breeding) -> np.ndarray | None:
     """Grow a whole chain round a drawn core, or each piece of a long one round its own."""
     problem, random = breeding.problem, breeding.random
-    lattice, piece = problem.chain.lattice, int(random.uniform(*breeding.recipe.core.piece))
+    lattice = problem.chain.lattice
+    piece = int(random.uniform(*breeding.recipe.core.piece))
 
     def grow(directions: np.ndarray, length: int) -> np.ndarray | None:
-        known, points = len(directions), trace(lattice, directions)
+        known = len(directions)
+        points = trace(lattice, directions)
         size = int(problem.hydrophobic[known:length].sum())
         frame, depth, starts = drawn_core(
             lattice, breeding.recipe.core, points, length - known, size, random
@@ -78,7 +86,8 @@ def seed(breeding: Breeding) -> np.ndarray | None:
         if known:
             order = np.arange(known, length)
             return _grow(breeding, frame, depth, frame.locate(points), order, None, grown)
-        root = random.choices(range(length), (problem.hydrophobicity[:length] + 0.01).tolist())[0]
+        odds = problem.hydrophobicity[:length] + _POLAR_ROOT_ODDS
+        [root] = random.choices(range(length), odds.tolist())
         order = _outward(breeding, root, root, length)
         return _grow(breeding, frame, depth, frame.locate(points[:0]), order, starts, grown)
 
@@ -90,7 +99,7 @@ def _regrow(breeding: Breeding, order: np.ndarray) -> np.ndarray | None:
     problem, lattice = breeding.problem, breeding.problem.chain.lattice
     points = trace(lattice, breeding.mother)
     low, high = points[order].min(axis=0) - MARGIN, points[order].max(axis=0) + MARGIN
-    if (high - low).prod() * len(order) > _LARGEST_TABLE:
+    if (high - low).prod() * len(order) > _LARGEST_COST_TO_GO:
         return None
     frame = new_frame(lattice, low, high)
     residues, sites = frame.locate(points)
@@ -130,3 +139,21 @@ def regrow_inside(breeding: Breeding) -> np.ndarray | None:
         order += [] if order else [low - 1 if forwards else high]
         order += range(low, high) if forwards else range(high - 1, low - 1, -1)
     return None if free[1:-1].all() else _regrow(breeding, np.array(order))
+
+
+def _evaluate(breeding: Breeding, directions: np.ndarray) -> int | None:
+    pulls = int(breeding.work * breeding.recipe.pulls)
+    return polish(breeding, directions, min(pulls, MOST_STEPS))
+
+
+def _odds(problem: Problem) -> float:
+    """The fewer the hydrophobic residues, the less often they are best off in a single core."""
+    return min(max(_ODDS_SLOPE * (problem.hydrophobic.mean() - _ODDS_FROM), _LEAST_ODDS), 1)
+
+
+def _slack(length: int) -> float:
+    """Growth round a core is hit or miss, so on a short chain its first misses say little."""
+    return _SLACK_AT_100 * (100 / length) ** 2
+
+
+GUIDE = Guide(seed, (regrow_ends, regrow_inside), _evaluate, _odds, _slack)

@@ -35,9 +35,11 @@ from foldminer.search.beam import (
 )
 from foldminer.search.splice import Donor, ending, measure
 from foldminer.search.window.network import Forecast, energy_to_come
-from foldminer.search.window.view import PLANES, surroundings, view, view_key
+from foldminer.search.window.view import PLANES, Bitboard, View, surroundings, view, view_key
 
-_RIGHT, _LEFT = 0, 2
+_RIGHT, _LEFT = 0, 2  # directions
+_NOISE_BITS = 16
+_TRAPPED = single(2) * HOPELESS
 
 
 class WindowWeights(NamedTuple):
@@ -68,12 +70,13 @@ class Stretch(NamedTuple):
     last: int
     splice_from: int
     """From this residue on, each chain also tries the rest of the donor as its own."""
-    bar: int
+    ceiling: int
     """Only a chain of less energy than this is wanted."""
 
 
 @helper
 def new_views(beam: Beam) -> np.ndarray:
+    """A column for each child: its surroundings after `branch`, and its view after `appraise`."""
     return np.empty((PLANES, len(beam.children)), np.uint64)
 
 
@@ -89,21 +92,19 @@ def branch(
     shared: int,
 ) -> tuple[int, int]:
     """Add the children of the leaf on the grid. Returns the new `count` and `shared`."""
-    parent, code, weights = (
-        beam.leaves[unsigned(leaf)],
-        grid.codes[beam.order[level]],
-        guide.weights,
-    )
+    parent = beam.leaves[unsigned(leaf)]
+    code = grid.codes[beam.order[level]]
     occupied, hydrophobic = surroundings(grid, parent.site)
     shared = min(shared, parent.shared)
     for direction in range(4):
         site = (parent.site + grid.steps[direction]) & grid.mask
-        bias = single(weights.spoil) * spoiled_at(grid, guide.spoils, code, site)
-        bias += single(weights.drift * ((direction == _LEFT) - (direction == _RIGHT)))
+        rightwards = (direction == _RIGHT) - (direction == _LEFT)
+        bias = single(guide.weights.spoil) * spoiled_at(grid, guide.spoils, code, site)
+        bias -= single(guide.weights.drift * rightwards)
         add_child(beam, count, leaf, shared, code, site, energy_at(grid, code, site), bias)
-        at = unsigned(count)
-        views[0, at], views[1, at] = occupied[direction]
-        views[2, at], views[3, at] = hydrophobic[direction]
+        column = unsigned(count)
+        views[0, column], views[1, column] = occupied[direction]
+        views[2, column], views[3, column] = hydrophobic[direction]
         # Writing every child and counting the free ones avoids a branch that cannot be foreseen.
         free = cell(grid, site) == 0
         count += free
@@ -112,9 +113,20 @@ def branch(
 
 
 @step
-def planes_of(views: np.ndarray, index: int) -> tuple[int, ...]:
-    seen = views[:, index]
-    return seen[0], seen[1], seen[2], seen[3], seen[4], seen[5]
+def view_of(views: np.ndarray, index: int) -> View:
+    column = views[:, index]
+    return View(column[0], column[1], column[2], column[3], column[4], column[5])
+
+
+@step
+def _look(views: np.ndarray, count: int, tip_is_h: bool) -> None:
+    """Turn the children's surroundings into views, in a loop of its own so that it vectorises."""
+    for index in range(count):
+        occupied = Bitboard(views[0, index], views[1, index])
+        hydrophobic = Bitboard(views[2, index], views[3, index])
+        seen = view(occupied, hydrophobic, tip_is_h)
+        for plane in range(PLANES):
+            views[plane, index] = seen[plane]
 
 
 @step
@@ -127,21 +139,22 @@ def appraise(
     count: int,
     state: np.ndarray,
 ) -> None:
-    """Turn the children's surroundings into views, keys and ranks."""
-    residue, weights = beam.order[level], guide.weights
-    is_h, goes_on = grid.codes[residue] & HYDROPHOBIC != 0, residue < len(grid.codes) - 1
-    for index in range(count):  # a loop of its own, so that it vectorises
-        planes = view(views[0, index], views[1, index], views[2, index], views[3, index], is_h)
-        for plane in range(PLANES):
-            views[plane, index] = planes[plane]
+    """Give the children their ranks, and merge those that see the same."""
+    residue = beam.order[level]
+    goes_on = residue < len(grid.codes) - 1
+    _look(views, count, (grid.codes[residue] & HYDROPHOBIC) != 0)
+    weights = guide.weights
     salt = random_bits(state) | 1
     for index in range(count):
-        child, planes = beam.children[index], planes_of(views, index)
-        key = beam.keys[index] = view_key(planes)
+        child = beam.children[index]
+        seen = view_of(views, index)
+        key = beam.keys[index] = view_key(seen)
         rank = single(child.energy) * single(weights.scale) + child.bias
-        rank += single(weights.trust) * energy_to_come(guide.network, level, planes)
-        rank += single((key + index) * salt >> 48) * single(weights.noise / 65536)
-        beam.ranks[index] = rank + single(2) * HOPELESS * single((planes[1] == 0) & goes_on)
+        rank += single(weights.trust) * energy_to_come(guide.network, level, seen)
+        draw = ((key + index) * salt) >> (64 - _NOISE_BITS)
+        rank += single(draw) * single(weights.noise / (1 << _NOISE_BITS))
+        trapped = (seen.reach_even == 0) & goes_on
+        beam.ranks[index] = rank + _TRAPPED * single(trapped)
     # Chains that differ only in their loops of P would flood the beam, so they merge as well.
     merge(beam, count)
     for index in range(count):
@@ -150,14 +163,14 @@ def appraise(
 
 
 @step
-def _note(
-    grid: Grid, donor: Donor, turn: int, first: int, tip: int, directions: np.ndarray
+def _write(
+    grid: Grid, donor: Donor, symmetry: int, first: int, tip: int, directions: np.ndarray
 ) -> None:
     """Write down the chain on the grid, and after it the rest of the donor if there is one."""
     for bond in range(first, tip):
         read_bond(grid, directions, bond)
     for bond in range(tip, len(donor.directions)):
-        directions[bond] = donor.symmetries[turn, donor.directions[bond]]
+        directions[bond] = donor.symmetries[symmetry, donor.directions[bond]]
 
 
 @kernel
@@ -172,21 +185,25 @@ def extend(
 ) -> tuple[bool, int]:
     """Grow a stretch, and leave the best chain in `directions`.
 
-    Returns whether any came under the bar, and how many children were ranked.
+    Returns whether any came under the ceiling, and how many children were ranked.
     """
     first, last = stretch.first, stretch.last
     measure(grid, donor)
-    head = lay(grid, directions[:first])
-    if head == CLASH:
+    head_energy = lay(grid, directions[:first])
+    if head_energy == CLASH:
         return False, 0
-    order = np.empty(last - first + 1, np.int64)
+    order = np.empty(last - first + 1, np.int64)  # np.arange takes longer to compile
     for level in range(len(order)):
         order[level] = first + level
     beam = new_beam(order, width, len(grid.steps))
     views = new_views(beam)
     add_root(beam, 0, grid.sites[first], 0.0, 0)
-    grid.cells[grid.sites[first]] = 0
-    leaves, ranked, best, tip = 1, 0, stretch.bar - head, first
+    grid.cells[grid.sites[first]] = 0  # `visit` puts the root back
+
+    best = ceiling = stretch.ceiling - head_energy  # the beam counts energy from the root on
+    leaves = 1
+    ranked = 0
+    tip = first
     while leaves and tip <= last:
         level = tip - first
         open_level(beam, grid, level)
@@ -194,15 +211,16 @@ def extend(
         for leaf in range(leaves):
             visit(beam, grid, level, leaf, beam.leaves[leaf].shared)
             if tip >= stretch.splice_from:
-                energy, turn = ending(grid, donor, tip, beam.leaves[leaf].energy, best)
+                energy, symmetry = ending(grid, donor, tip, beam.leaves[leaf].energy, best)
                 if energy < best:
                     best = energy
-                    _note(grid, donor, turn, first, tip, directions)
+                    _write(grid, donor, symmetry, first, tip, directions)
             if tip < last:
                 count, shared = branch(beam, grid, guide, views, level + 1, leaf, count, shared)
         if tip < last:
             appraise(beam, grid, guide, views, level + 1, count, state)
             leaves = select(beam, level + 1, leaves, count)
-        tip, ranked = tip + 1, ranked + count
+        ranked += count
+        tip += 1
     lift(grid, tip)
-    return best < stretch.bar - head, ranked
+    return best < ceiling, ranked

@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from foldminer._numba.bits import single, unsigned
 from foldminer._numba.jit import kernel, step
 from foldminer._numba.lanes import SHORT_LANES, aligned, load, rectified_dot, saturating_sum
-from foldminer.search.window.view import PLANES
+from foldminer.search.window.view import PLANES, View
 
 UNITS = SHORT_LANES
 AHEAD = 28
@@ -30,7 +30,7 @@ _ENTRIES = 261
 class Forecast(NamedTuple):
     """The network in 16-bit integers, set for one chain and one way along it."""
 
-    table: np.ndarray
+    lookup: np.ndarray
     """What each value of each byte of the planes adds to the units."""
     rows: np.ndarray
     """For each residue, the units' biases and then their output weights."""
@@ -56,7 +56,8 @@ def trained() -> tuple[np.ndarray, list[np.ndarray]]:
 def upcoming(hydrophobic: np.ndarray) -> np.ndarray:
     """For each residue, it and those after it: which are H, then which are past the end."""
     marks = np.zeros((2, len(hydrophobic) + AHEAD - 1), np.float32)
-    marks[0, : len(hydrophobic)], marks[1, len(hydrophobic) :] = hydrophobic, 1
+    marks[0, : len(hydrophobic)] = hydrophobic
+    marks[1, len(hydrophobic) :] = 1
     return np.hstack(list(sliding_window_view(marks, AHEAD, axis=1)))
 
 
@@ -86,25 +87,24 @@ def forecast(hydrophobic: np.ndarray, table: np.ndarray, layers: list[np.ndarray
     return Forecast(table, np.rint(values).astype(np.int16))
 
 
-def quirky(network: Forecast, amount: float, random: Random) -> Forecast:
+def perturbed(network: Forecast, amount: float, random: Random) -> Forecast:
     """A copy in which each unit counts for up to `amount` more or less.
 
     Growths by one network all make the same mistakes; growths by such copies make different ones.
     """
     gains = np.ones(2 * UNITS, np.float32)
     gains[UNITS:] += np.frombuffer(random.randbytes(UNITS), np.int8) * (amount / 128)
-    return Forecast(network.table, (network.rows * gains).astype(np.int16))
+    return Forecast(network.lookup, (network.rows * gains).astype(np.int16))
 
 
 @step
-def energy_to_come(network: Forecast, row: int, planes: tuple[int, ...]) -> float:
+def energy_to_come(network: Forecast, row: int, seen: View) -> float:
     """In contacts, up to a constant for each residue."""
     units = load(network.rows, 2 * row * UNITS)
     for plane in range(PLANES):
-        for line in range(8 - (plane & 1)):
-            byte = np.int64(planes[plane] >> unsigned(8 * line) & unsigned(255))
-            units = saturating_sum(
-                units, load(network.table, ((plane * 8 + line) * _ENTRIES + byte) * UNITS)
-            )
+        for line in range(8 - (plane & 1)):  # the even sites fill only seven bytes
+            byte = np.int64((seen[plane] >> unsigned(8 * line)) & unsigned(255))
+            entry = (plane * 8 + line) * _ENTRIES + byte
+            units = saturating_sum(units, load(network.lookup, entry * UNITS))
     total = rectified_dot(units, load(network.rows, (2 * row + 1) * UNITS))
     return single(total) * single(1 / (_UNIT_SCALE * _OUTPUT_SCALE))

@@ -8,10 +8,10 @@ import numpy as np
 
 from foldminer._numba.bits import random_state
 from foldminer.lattice.grid import CLASH
-from foldminer.search.breeding import NOTHING, PIECE, Breeding, in_pieces
+from foldminer.search.breeding import NOTHING, PIECE, Breeding, Guide, in_pieces
 from foldminer.search.splice import energy_profile, new_donor
 from foldminer.search.window.guide import Stretch, WindowGuide, WindowWeights, extend
-from foldminer.search.window.network import quirky
+from foldminer.search.window.network import perturbed
 
 _ANY_ENERGY = CLASH // 2
 _OVERLAP = 40
@@ -19,6 +19,7 @@ _NOISE, _NOISE_SPAN = 0.7, 40
 """Contacts of noise, changing over this many residues, so that the same parents cross anew."""
 _SETUP_WORK = 500
 _WORK_PER_CHILD = 2
+_DRIFTING_LENGTH = 2 * PIECE  # a longer chain may wall itself in
 
 
 def _extend(
@@ -27,28 +28,30 @@ def _extend(
     head: np.ndarray,
     span: int,
     donor: np.ndarray = NOTHING,
-    bar: int = _ANY_ENERGY,
+    ceiling: int = _ANY_ENERGY,
 ) -> np.ndarray | None:
-    """Grow `span` residues on from `head`, and end with `donor` where that comes under `bar`."""
+    """Grow `span` residues on from `head`, and end with `donor` if that beats `ceiling`."""
     problem, recipe, random = breeding.problem, breeding.recipe.window, breeding.random
-    length, first = len(problem.chain), len(head)
+    length = len(problem.chain)
+    first = len(head)
     last = min(first + span, length - 1)
-    grid, network = problem.grid, problem.forecasts[backwards]
+    splice_from = (2 * first + last) // 3 if len(donor) else last  # a third of the way
+    network = problem.forecasts[backwards]
     weights = WindowWeights(
         1 / problem.contact,
         random.uniform(*recipe.trust),
         random.uniform(*recipe.spoil),
-        recipe.drift * (length > 2 * PIECE and not len(donor)),
+        recipe.drift * (length > _DRIFTING_LENGTH and not len(donor)),
         random.uniform(*recipe.noise),
     )
     rows = network.rows[first : last + 1]
-    network = quirky(network._replace(rows=rows), random.uniform(*recipe.perturbation), random)
+    network = perturbed(network._replace(rows=rows), random.uniform(*recipe.perturbation), random)
     grown = np.zeros(len(donor) or last, np.uint8)
     grown[:first] = head
     found, ranked = extend(
-        grid._replace(codes=_turned(grid.codes, backwards)),
+        problem.grid._replace(codes=_turned(problem.grid.codes, backwards)),
         WindowGuide(network, problem.spoils, weights),
-        Stretch(first, last, (2 * first + last) // 3 if len(donor) else last, bar),
+        Stretch(first, last, splice_from, ceiling),
         new_donor(donor, problem.chain.lattice.symmetries),
         breeding.width,
         grown,
@@ -73,17 +76,19 @@ def seed(breeding: Breeding) -> np.ndarray | None:
     return _turned(in_pieces(breeding.problem, PIECE, _OVERLAP, grow), backwards)
 
 
-def _mothers_bar(breeding: Breeding) -> int:
+def _mothers_ceiling(breeding: Breeding) -> int:
     return breeding.energy + breeding.problem.bond_energy + 1
 
 
 def splice(breeding: Breeding) -> np.ndarray | None:
     """Regrow a stretch of the mother, and put her rest back on, turned as it must be."""
     bonds, random = len(breeding.mother), breeding.random
-    span, backwards = int(random.uniform(*breeding.recipe.window.span)), random.random() < 0.5
-    mother, overhang = _turned(breeding.mother, backwards), min(span, bonds) // 3
+    span = int(random.uniform(*breeding.recipe.window.span))
+    backwards = random.random() < 0.5
+    mother = _turned(breeding.mother, backwards)
+    overhang = min(span, bonds) // 3  # so that the ends are regrown as often as the middle
     head = mother[: max(random.randint(-overhang, bonds - overhang), 1)]
-    grown = _extend(breeding, backwards, head, span, mother, _mothers_bar(breeding))
+    grown = _extend(breeding, backwards, head, span, mother, _mothers_ceiling(breeding))
     return None if grown is None else _turned(grown, backwards)
 
 
@@ -101,7 +106,8 @@ def cross(breeding: Breeding) -> np.ndarray | None:
     high = int((lead - np.minimum.accumulate(lead)).argmax())
     low = int(lead[: high + 1].argmin())
 
-    backwards, bonds = random.random() < 0.5, len(breeding.mother)
+    backwards = random.random() < 0.5
+    bonds = len(breeding.mother)
     mother, father = _turned(breeding.mother, backwards), _turned(breeding.father, backwards)
     low, high = (bonds - high, bonds - low) if backwards else (low, high)
     span = int(random.uniform(*breeding.recipe.window.joint))
@@ -110,5 +116,8 @@ def cross(breeding: Breeding) -> np.ndarray | None:
         grown = _extend(breeding, backwards, mother[: low - span // 2], span, father)
     if grown is not None and high < bonds - span // 2:
         head = grown[: max(high - span // 2, 1)]
-        grown = _extend(breeding, backwards, head, span, mother, _mothers_bar(breeding))
+        grown = _extend(breeding, backwards, head, span, mother, _mothers_ceiling(breeding))
     return None if grown is None else _turned(grown, backwards)
+
+
+GUIDE = Guide(seed, (splice, cross))
