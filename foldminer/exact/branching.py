@@ -82,7 +82,7 @@ class ChainSearch:
         if search.target[0] == target:
             return None
         directions = search.best[::-1] if self._backwards else search.best
-        return Conformation.from_directions(self._lattice, directions)
+        return Conformation.from_directions(self._lattice, self._lattice.from_origin(directions))
 
 
 def _rules(chain: Chain) -> Rules:
@@ -94,7 +94,7 @@ def _rules(chain: Chain) -> Rules:
     kinds = np.array([[0, 3], [2, 1]])[np.ix_(sticky * 1, sticky * 1)] * can_touch
     bonds = int((sticky[1:] & sticky[:-1]).sum())
     points = np.pad(lattice.offsets, ((0, 0), (0, 3 - lattice.dimensions)))
-    axes = points[: lattice.coordination // 2]
+    axes = points[: len(lattice.steps) // 2]
     return Rules(
         np.pad(energies, ((0, 0), (1, 0))),
         np.pad(kinds, ((0, 0), (1, 0))).astype(np.uint8),
@@ -117,7 +117,7 @@ def _gains_ahead(gains: np.ndarray, face_counts: np.ndarray) -> np.ndarray:
 
 
 def _start(chain: Chain, rules: Rules, target: int, stripe: int, stripes: int) -> Search:
-    length, axes = len(chain), chain.lattice.coordination // 2
+    length, axes = len(chain), len(chain.lattice.steps) // 2
     open_faces = faces(chain) * rules.sticky
     tallies = np.zeros(length, _TALLY)
     tallies[0] = (0, 0, open_faces[::2].sum(), open_faces[1::2].sum(), axes * rules.sticky[0])

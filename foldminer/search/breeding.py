@@ -8,10 +8,10 @@ from random import Random
 import numpy as np
 
 from foldminer._numba.bits import random_state
+from foldminer.lattice.geometry import follow
 from foldminer.lattice.grid import CLASH
 from foldminer.lattice.pull import relax
 from foldminer.lattice.recipes import Recipe
-from foldminer.search.core.boxes import trace
 from foldminer.search.problem import Problem
 
 PIECE = 500
@@ -103,6 +103,7 @@ def in_pieces(
 
 def _to_open_ground(problem: Problem, directions: np.ndarray) -> np.ndarray:
     """Cut a walk where it reaches furthest in its first direction, and step on that way."""
-    reach = trace(problem.chain.lattice, directions)[:, 0]
+    lattice = problem.chain.lattice
+    reach = follow(lattice.primitive_offsets, directions)[:, 0]
     furthest = np.flatnonzero(reach == reach.max())[-1]
-    return np.concatenate([directions[:furthest], np.zeros(2, np.uint8)])
+    return np.concatenate([directions[:furthest], lattice.straight(furthest + 2)[-2:]])

@@ -94,7 +94,7 @@ class Evolution:
         }
         self._hall = tools.HallOfFame(1, is_)
         self._lineage_halls = {lineage: tools.HallOfFame(1, is_) for lineage in recipe.operators}
-        straight = np.zeros(len(problem.chain) - 1, np.uint8)  # which has no contacts
+        straight = problem.chain.lattice.straight(len(problem.chain) - 1)  # which has no contacts
         for hall in (self._hall, *self._lineage_halls.values()):
             hall.insert(Individual(straight, Energy((0,)), list(recipe.operators)[-1]))
         self.equals: deque[np.ndarray] = deque(maxlen=_MOST_EQUALS)

@@ -42,15 +42,11 @@ def new_frame(lattice: Lattice, low: np.ndarray, high: np.ndarray) -> Frame:
     shape = high - low + 1
     walls = np.full(shape, OCCUPIED, np.uint8)
     walls[(slice(1, -1),) * len(shape)] = 0
+    if lattice.alternating:
+        walls[~lattice.is_site(np.indices(shape).T + low).T] = OCCUPIED
     strides = np.array(walls.strides)
     steps = tuple((lattice.primitive_offsets @ strides).tolist())
     return Frame(low, high, walls.ravel(), strides, steps)
-
-
-def trace(lattice: Lattice, directions: np.ndarray) -> np.ndarray:
-    points = np.zeros((len(directions) + 1, lattice.dimensions), np.int64)
-    lattice.primitive_offsets.take(directions, axis=0).cumsum(axis=0, out=points[1:])
-    return points
 
 
 @lru_cache

@@ -3,8 +3,9 @@
 import numpy as np
 
 from foldminer._numba.bits import random_state
+from foldminer.lattice.geometry import follow
 from foldminer.search.breeding import MOST_STEPS, PIECE, Breeding, Guide, in_pieces, polish
-from foldminer.search.core.boxes import MARGIN, Frame, drawn_core, inherited_core, new_frame, trace
+from foldminer.search.core.boxes import MARGIN, Frame, drawn_core, inherited_core, new_frame
 from foldminer.search.core.cost_to_go import NONE, Box
 from foldminer.search.core.guide import CoreWeights, grow_in_box
 from foldminer.search.problem import Problem
@@ -58,7 +59,7 @@ def _grow(
     state = random_state(random)
     through, work = grow_in_box(box, problem.spoils, weights, breeding.width, directions, state)
     breeding.work += work + _SETUP_WORK + length // 2
-    return directions if through else None
+    return problem.chain.lattice.from_origin(directions) if through else None
 
 
 def _outward(breeding: Breeding, first: int, last: int, length: int) -> np.ndarray:
@@ -77,7 +78,7 @@ def seed(breeding: Breeding) -> np.ndarray | None:
 
     def grow(directions: np.ndarray, length: int) -> np.ndarray | None:
         known = len(directions)
-        points = trace(lattice, directions)
+        points = follow(lattice.primitive_offsets, directions)
         size = int(problem.hydrophobic[known:length].sum())
         frame, depth, starts = drawn_core(
             lattice, breeding.recipe.core, points, length - known, size, random
@@ -97,7 +98,7 @@ def seed(breeding: Breeding) -> np.ndarray | None:
 def _regrow(breeding: Breeding, order: np.ndarray) -> np.ndarray | None:
     """Regrow `order[1:]` of the mother, round a blurred copy of her core."""
     problem, lattice = breeding.problem, breeding.problem.chain.lattice
-    points = trace(lattice, breeding.mother)
+    points = follow(lattice.primitive_offsets, breeding.mother)
     low, high = points[order].min(axis=0) - MARGIN, points[order].max(axis=0) + MARGIN
     if (high - low).prod() * len(order) > _LARGEST_COST_TO_GO:
         return None
