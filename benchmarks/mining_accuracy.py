@@ -18,8 +18,8 @@ from sklearn.preprocessing import StandardScaler
 
 from foldminer.cli.tabular import METHODS
 from foldminer.mining import Blend, load_table
-from foldminer.mining.jobs.recipe import Recipe
 from foldminer.mining.jobs.validation import fit
+from foldminer.mining.jobs.workflow import Workflow
 
 SETS = ("colon", "leukemia", "lymphoma", "TOX-171", "madelon")
 ROWS = ("all", *METHODS.choices, "all+blend", "relieff+blend", "recurrent+blend")
@@ -28,11 +28,11 @@ LOGISTIC = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000))
 
 def evaluate(data, row):
     method, _, blend = row.partition("+")
-    recipe = Recipe(method=None if method == "all" else method)
+    workflow = Workflow(method=None if method == "all" else method)
     accuracies, widths = [], []
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     for train, test in folds.split(data.features, data.target):
-        pipeline = fit(Blend() if blend else LOGISTIC, data.rows(train), recipe)
+        pipeline = fit(Blend() if blend else LOGISTIC, data.rows(train), workflow)
         accuracies.append(pipeline.score(data.rows(test).features, data.rows(test).target))
         widths.append(pipeline[-1].n_features_in_)
     return f"{100 * np.mean(accuracies):.1f} ({np.mean(widths):,.0f})"

@@ -31,7 +31,7 @@ _MODELS = ("blend", "bayes", "tan", "tree", "linear", *_CLUSTERERS, "contacts")
     help="How many.  [default: as many as classes, or else by silhouette]",
 )
 @tabular.table
-@tabular.recipe
+@tabular.workflow
 @tabular.output
 def command(**given: Any) -> None:
     """Fit and cross-validate a model of a table, and predict new rows.
@@ -55,10 +55,10 @@ def command(**given: Any) -> None:
 
 
 def _learn(given: dict[str, Any]) -> "Report":
-    from foldminer.mining.jobs.recipe import Recipe
+    from foldminer.mining.jobs.workflow import Workflow
     from foldminer.mining.tables.dataset import Layout, load_new_rows, load_table
 
-    model, recipe = given["model"], build(Recipe, given)
+    model, workflow = given["model"], build(Workflow, given)
     layout = build(
         Layout, given, needs_target=model not in _CLUSTERERS, numeric_target=model == "linear"
     )
@@ -68,17 +68,17 @@ def _learn(given: dict[str, Any]) -> "Report":
         from foldminer.mining.jobs.clustering import MOST_TRIED, cluster
 
         is_open = model == "kmeans" and not given["clusters"] and data.target is None
-        with tabular.fitting(data, recipe, model, MOST_TRIED if is_open else 1):
-            return cluster(model, data, recipe, given["clusters"], new)
+        with tabular.fitting(data, workflow, model, MOST_TRIED if is_open else 1):
+            return cluster(model, data, workflow, given["clusters"], new)
     new = new or data.unlabelled()
-    with tabular.fitting(data, recipe, model, given["cv"]):
+    with tabular.fitting(data, workflow, model, given["cv"]):
         if model == "linear":
             from foldminer.mining.jobs.regression import regress
 
-            return regress(data, recipe, given["cv"], new)
+            return regress(data, workflow, given["cv"], new)
         from foldminer.mining.jobs.classification import classify
 
-        return classify(model, data, recipe, given["cv"], new)
+        return classify(model, data, workflow, given["cv"], new)
 
 
 def _contacts(path: str) -> "Report":

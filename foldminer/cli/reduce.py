@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.command("reduce")
 @with_default("-m", "--method", type=tabular.METHODS, default="ppa", help="See above.")
 @tabular.table
-@tabular.recipe
+@tabular.workflow
 @tabular.output
 def command(**given: Any) -> None:
     """Reduce or select a table's features.
@@ -39,11 +39,11 @@ def command(**given: Any) -> None:
 
 def _reduce(given: dict[str, Any]) -> "Report":
     from foldminer.mining import Layout, load_table
-    from foldminer.mining.jobs.recipe import SUPERVISED, Recipe
     from foldminer.mining.jobs.reduction import reduce_table
+    from foldminer.mining.jobs.workflow import SUPERVISED, Workflow
 
-    recipe = build(Recipe, given)
-    layout = build(Layout, given, needs_target=recipe.method in SUPERVISED)
+    workflow = build(Workflow, given)
+    layout = build(Layout, given, needs_target=workflow.method in SUPERVISED)
     data = load_table(given["table"], layout, given["query"])
-    with tabular.fitting(data, recipe):
-        return reduce_table(data, recipe)
+    with tabular.fitting(data, workflow):
+        return reduce_table(data, workflow)

@@ -15,8 +15,8 @@ from foldminer.cli.options import COUNT, choice
 from foldminer.cli.streams import emit_lines
 
 if TYPE_CHECKING:
-    from foldminer.mining.jobs.recipe import Recipe
     from foldminer.mining.jobs.report import Report
+    from foldminer.mining.jobs.workflow import Workflow
     from foldminer.mining.tables.dataset import Dataset
 
 METHODS = choice(
@@ -57,7 +57,7 @@ table = options.together(
     ),
     options.text_input,
 )
-recipe = options.together(
+workflow = options.together(
     click.option("-k", "--keep", type=COUNT, metavar="N", help="Features to keep, at most."),
     click.option(
         "--keep-unexplained", is_flag=True, help="ppa: pass on features that no pattern holds."
@@ -96,13 +96,13 @@ output = options.together(
 
 
 def fitting(
-    data: "Dataset", recipe: "Recipe", model: str | None = None, fits: int = 1
+    data: "Dataset", workflow: "Workflow", model: str | None = None, fits: int = 1
 ) -> AbstractContextManager[None]:
     """Announce a long job, and keep it open to Ctrl-C."""
     from foldminer.mining.jobs.costs import fit_seconds
 
-    seconds, locked_seconds = fit_seconds(data.features.shape, recipe, model)
-    announce(model or str(recipe.method), fits * seconds)
+    seconds, locked_seconds = fit_seconds(data.features.shape, workflow, model)
+    announce(model or str(workflow.method), fits * seconds)
     return killed_by_interrupt(locked_seconds)
 
 

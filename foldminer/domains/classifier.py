@@ -8,9 +8,9 @@ import numpy as np
 
 from foldminer.domains.forward import INSERTED
 from foldminer.domains.matching import Match, Matcher
+from foldminer.domains.packing import pack
 from foldminer.domains.profiles import TRANSITIONS, Profiles
 from foldminer.domains.repeats import add_copies
-from foldminer.domains.tables import lay_out
 from foldminer.results.protein import Classification, Domain
 from foldminer.sequences import Record
 from foldminer.sequences.aminos import encode
@@ -66,7 +66,7 @@ class FamilyLibrary:
         self.profiles = profiles
         self.accessions: list[str] = profiles.accessions.tolist()
         self.names: list[str] = profiles.names.tolist()
-        self._tables = lay_out(profiles)
+        self._packed = pack(profiles)
         self._columns = np.hstack([profiles.emissions, profiles.transitions[:, _GAP_OPENINGS]])
         self._first_rows = np.cumsum(profiles.lengths) - profiles.lengths
         # The more families there are, the smaller the prior of each.
@@ -81,7 +81,7 @@ class FamilyLibrary:
     def contests(self, sequence: str) -> list[list[Match]]:
         """The matches to each stretch of a sequence, before they are turned into posteriors."""
         least_bits = self._even_bits - _IGNORED_BITS
-        matcher = Matcher(self._tables, encode(sequence), least_bits)
+        matcher = Matcher(self._packed, encode(sequence), least_bits)
         matcher.search(self._crowding_bits)
         groups = contests(matcher.matches())
         for family in sorted({group[0].family for group in groups}):

@@ -13,9 +13,9 @@ import numpy as np
 from foldminer._numba.jit import kernel, step
 from foldminer._numba.lanes import FLOAT_LANES, aligned
 from foldminer.domains.forward import CELLS, INSERTED, forward, trace
+from foldminer.domains.packing import PackedProfiles, end_prior
 from foldminer.domains.seeds import SEED_RESIDUES
 from foldminer.domains.shortlist import BITS_PER_DOUBLING, shortlist
-from foldminer.domains.tables import Tables, end_prior
 from foldminer.sequences.aminos import BACKGROUND, UNKNOWN
 
 LEAST_EVIDENCE = 9.0
@@ -103,8 +103,8 @@ def _room(blocks: int) -> np.ndarray:
 class Matcher:
     """The search of one protein. It owns its scratch arrays, so threads share nothing."""
 
-    def __init__(self, tables: Tables, codes: np.ndarray, least_bits: float) -> None:
-        self._tables, self._codes, self._least_bits = tables, codes, least_bits
+    def __init__(self, packed: PackedProfiles, codes: np.ndarray, least_bits: float) -> None:
+        self._packed, self._codes, self._least_bits = packed, codes, least_bits
         self._ends = end_weights(len(codes))
         self._settled = bytearray(len(codes))
         self.found: dict[int, list[Match]] = defaultdict(list)
@@ -115,7 +115,7 @@ class Matcher:
         least = LEAST_EVIDENCE + BITS_PER_DOUBLING * crowding_bits
         failures, stretches = 0, 1 + len(self._codes) // 300
         by_family: Counter[int] = Counter()
-        for evidence, (family, residue, diagonal) in shortlist(self._tables, self._codes, least):
+        for evidence, (family, residue, diagonal) in shortlist(self._packed, self._codes, least):
             if failures >= stretches * (FAILURES if evidence < SURE_EVIDENCE else SURE_FAILURES):
                 break
             if evidence < least + FURTHER_EVIDENCE and self._settled[residue]:
@@ -129,7 +129,7 @@ class Matcher:
 
     def reach(self, family: int) -> tuple[int, int]:
         """The columns of a family's profile, and by how much more a match may stray."""
-        columns = self._tables.blocks[family][1] * FLOAT_LANES
+        columns = self._packed.blocks[family][1] * FLOAT_LANES
         return columns, 20 + columns // 3
 
     def free_stretch(self, matches: list[Match], residue: int) -> tuple[int, int]:
@@ -157,8 +157,8 @@ class Matcher:
 
     def best_match(self, family: int, start: int, ends: np.ndarray, least: float) -> Match | None:
         """In the stretch from `start` that `ends` covers, if it has `least` bits. See `forward`."""
-        odds, moves = self._tables.odds, self._tables.moves
-        first_block, blocks = self._tables.blocks[family]
+        odds, moves = self._packed.odds, self._packed.moves
+        first_block, blocks = self._packed.blocks[family]
         length = ends.shape[1]
         codes, cells = self._codes[start : start + length], _room(blocks * (length + 1))
         begins, path = np.empty((2, length)), np.empty(length, np.int32)

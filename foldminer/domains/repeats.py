@@ -11,7 +11,7 @@ from itertools import islice, product
 import numpy as np
 
 from foldminer.domains.matching import BY_START, Match, Matcher, end_weights
-from foldminer.domains.tables import end_prior
+from foldminer.domains.packing import end_prior
 
 NEIGHBOUR_BITS = 6.0
 """The prior log-odds that a family gains beside one of its own domains. At 9, unrelated flanks

@@ -6,9 +6,9 @@ import numpy as np
 
 from foldminer._numba.jit import kernel, step
 from foldminer._numba.lanes import BYTE_LANES
+from foldminer.domains.packing import PackedProfiles
 from foldminer.domains.profiles import MAX_COLUMNS
 from foldminer.domains.seeds import SEED_RESIDUES, UNITS_PER_BIT, find_seeds
-from foldminer.domains.tables import Tables
 
 SEED_BITS = 13.25
 """What an ungapped stretch must score, for 150 residues against 200 tiles (50,000 columns)."""
@@ -84,17 +84,17 @@ def _weigh(
 
 
 def shortlist(
-    tables: Tables, codes: np.ndarray, least_evidence: float
+    packed: PackedProfiles, codes: np.ndarray, least_evidence: float
 ) -> list[tuple[float, list[int]]]:
     """Each candidate's evidence in bits, with its family, residue and diagonal; best first."""
     # The more cells there are, the more chance seeds, so the bar rises with them.
-    size = min(len(codes), 300) / 150 * (len(tables.scores) / 200) ** BITS_PER_DOUBLING
-    seeds = find_seeds(tables.scores, codes, max(SEED_BITS + math.log2(size), 4))
+    size = min(len(codes), 300) / 150 * (len(packed.scores) / 200) ** BITS_PER_DOUBLING
+    seeds = find_seeds(packed.scores, codes, max(SEED_BITS + math.log2(size), 4))
     candidates = np.zeros((len(seeds), _FIELDS), np.int32)
     homes = np.zeros((BYTE_LANES, 4 + (len(codes) + MAX_COLUMNS) // SAME_ALIGNMENT), np.int32)
-    count = _gather(seeds, tables.places, len(codes), homes, candidates)
+    count = _gather(seeds, packed.places, len(codes), homes, candidates)
     evidence = np.empty(count)
-    _weigh(candidates, tables.lengths, len(codes), evidence)
+    _weigh(candidates, packed.lengths, len(codes), evidence)
     (kept,) = (evidence >= least_evidence).nonzero()
     listed = zip(evidence[kept].tolist(), candidates[kept, :_BEST].tolist(), strict=True)
     return sorted(listed, reverse=True)

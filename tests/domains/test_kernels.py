@@ -6,10 +6,10 @@ import pytest
 from foldminer._numba.lanes import aligned
 from foldminer.domains import forward as kernels
 from foldminer.domains.matching import _USUAL_COMPOSITION, _composition_bits, end_weights
+from foldminer.domains.packing import end_prior, pack
 from foldminer.domains.profiles import Profiles
 from foldminer.domains.seeds import SEED_RESIDUES, TILE_COLUMNS, UNITS_PER_BIT, find_seeds
 from foldminer.domains.shortlist import shortlist
-from foldminer.domains.tables import end_prior, lay_out
 from foldminer.sequences.aminos import BACKGROUND, encode
 
 LENGTHS = [1, 7, 16, 17, 40, 33, 100, *[23] * 40]
@@ -58,13 +58,13 @@ def slow_forward(odds, transitions, codes):
 
 
 def align(profiles, family, codes):
-    tables = lay_out(profiles)
-    block, blocks = tables.blocks[family]
+    packed = pack(profiles)
+    block, blocks = packed.blocks[family]
     cells = aligned(((len(codes) + 1) * blocks * kernels.CELLS,), np.float32)
     begins, path = np.empty((2, len(codes))), np.full(len(codes), -9, np.int32)
-    job = tables.odds, tables.moves, block, blocks, codes, end_weights(len(codes))
+    job = packed.odds, packed.moves, block, blocks, codes, end_weights(len(codes))
     bits, last = kernels.forward(*job, 0, len(codes), cells, begins)
-    first = kernels.trace(tables.moves, block, blocks, 0, last, cells, begins, path)
+    first = kernels.trace(packed.moves, block, blocks, 0, last, cells, begins, path)
     return bits, first, path[first : last + 1].tolist()
 
 
@@ -88,15 +88,15 @@ def test_trace_recovers_an_insertion_and_a_deletion(profiles):
 
 
 def test_composition_score_is_the_better_of_mean_column_and_own_skew(profiles):
-    tables = lay_out(profiles)
+    packed = pack(profiles)
     path = np.array([3, 4, kernels.INSERTED, 5, 39], np.int32)
     mean = (model(profiles, 4)[0][[3, 4, 5, 39]].sum(axis=0) + 1) / 5
     liked, disliked = (np.full(5, code, np.uint8) for code in (mean.argmax(), mean.argmin()))
-    bits = _composition_bits(tables.odds, *tables.blocks[4], liked, path)
+    bits = _composition_bits(packed.odds, *packed.blocks[4], liked, path)
     assert bits == pytest.approx(5 * np.log2(mean.max()), abs=1e-4)
     usual = BACKGROUND[mean.argmin()]
     urn = [(_USUAL_COMPOSITION * usual + k) / (_USUAL_COMPOSITION + k) / usual for k in range(4)]
-    bits = _composition_bits(tables.odds, *tables.blocks[4], disliked, path)
+    bits = _composition_bits(packed.odds, *packed.blocks[4], disliked, path)
     assert bits == pytest.approx(np.log2(urn).sum(), abs=1e-4)
 
 
@@ -113,9 +113,9 @@ def test_seeds_are_the_peaks_of_ungapped_stretches(profiles, length):
                 if row[column] >= bits * UNITS_PER_BIT:
                     key = family, column // TILE_COLUMNS, residue // SEED_RESIDUES
                     expected[key] = max(expected.get(key, 0), row[column])
-    tables, found = lay_out(profiles), {}
-    for score, residue, place in find_seeds(tables.scores, codes, bits):
-        family, column = tables.places[place]
+    packed, found = pack(profiles), {}
+    for score, residue, place in find_seeds(packed.scores, codes, bits):
+        family, column = packed.places[place]
         found[family, column // TILE_COLUMNS, residue // SEED_RESIDUES] = score
     assert expected
     assert found == expected
@@ -124,6 +124,6 @@ def test_seeds_are_the_peaks_of_ungapped_stretches(profiles, length):
 def test_shortlist_has_one_candidate_for_each_copy(profiles):
     member = consensus(profiles, 6)
     codes = np.r_[noise(50, 4), member, noise(50, 5), member]
-    listed = [candidate for _, candidate in shortlist(lay_out(profiles), codes, 30)]
+    listed = [candidate for _, candidate in shortlist(pack(profiles), codes, 30)]
     assert [family for family, _, _ in listed] == [6, 6]
     assert sorted(-diagonal for _, _, diagonal in listed) == pytest.approx([50, 200], abs=12)

@@ -14,9 +14,9 @@ from foldminer._io.text import listed, note
 from foldminer.mining import plots
 from foldminer.mining.base import feature_names
 from foldminer.mining.blend import Blend
-from foldminer.mining.jobs.recipe import Recipe, check_classes, inspect, labelled
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import cross_validate, fit, takes_mixed_tables
+from foldminer.mining.jobs.workflow import Workflow, check_classes, inspect, labelled
 from foldminer.mining.rules import tree_rules
 from foldminer.mining.tables.dataset import Dataset
 from foldminer.mining.tan import TAN
@@ -31,16 +31,18 @@ CLASSIFIERS = {
 _SHOWN_CLASSES = 12
 
 
-def classify(name: str, data: Dataset, recipe: Recipe, folds: int, new: Dataset | None) -> Report:
+def classify(
+    name: str, data: Dataset, workflow: Workflow, folds: int, new: Dataset | None
+) -> Report:
     model, known = CLASSIFIERS[name], labelled(data)
     actual = pd.Series(known.target)
-    inspect(known.features, recipe, fills_later=not takes_mixed_tables(model))
+    inspect(known.features, workflow, fills_later=not takes_mixed_tables(model))
     check_classes(actual)
     sizes = actual.value_counts().sort_index()
     if len(rare := sizes.index[sizes < folds]):
         note(f"classes with fewer rows than the {folds} folds are judged roughly: {listed(rare)}")
     predict = partial(_probabilities, sizes.index)
-    probabilities, width = cross_validate(model, known, recipe, folds, predict)
+    probabilities, width = cross_validate(model, known, workflow, folds, predict)
 
     report = Report()
     report.say(
@@ -58,7 +60,7 @@ def classify(name: str, data: Dataset, recipe: Recipe, folds: int, new: Dataset 
     report.tables["lift"], report.plots["lift"] = lift, partial(plots.lift, lift)
 
     if new is not None or name in _EXPLAINERS:
-        pipeline = fit(model, recipe.inliers(known), recipe)
+        pipeline = fit(model, workflow.inliers(known), workflow)
         if name in _EXPLAINERS:
             _EXPLAINERS[name](report, pipeline[-1])
         if new is not None:

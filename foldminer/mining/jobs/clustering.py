@@ -13,9 +13,9 @@ from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin, silh
 
 from foldminer.errors import InputError, OptionError
 from foldminer.mining import plots
-from foldminer.mining.jobs.recipe import PROJECTIONS, SUPERVISED, Recipe, inspect
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import to_numbers
+from foldminer.mining.jobs.workflow import PROJECTIONS, SUPERVISED, Workflow, inspect
 from foldminer.mining.tables.dataset import Dataset
 
 MAX_HIERARCHICAL_ROWS = 20_000
@@ -25,21 +25,23 @@ _SILHOUETTE_ROWS = 2000
 
 
 def cluster(
-    name: str, data: Dataset, recipe: Recipe, count: int | None, new: Dataset | None
+    name: str, data: Dataset, workflow: Workflow, count: int | None, new: Dataset | None
 ) -> Report:
     """Without `count`, as many clusters as classes, or else the number of best silhouette."""
-    if recipe.method in SUPERVISED:
-        raise OptionError(f"{recipe.method} uses the classes; reduce by pca, ppa, mmdr or entropy")
-    if recipe.scale == "auto" and recipe.method not in PROJECTIONS:
-        recipe = replace(recipe, scale="zscore")
-    data = recipe.inliers(data)
-    inspect(data.features, recipe, fills_later=True)
-    pipeline = recipe.pipeline(*to_numbers())
-    table = pipeline.fit((data.one_a_record() if recipe.method else data).features).transform(
+    if workflow.method in SUPERVISED:
+        raise OptionError(
+            f"{workflow.method} uses the classes; reduce by pca, ppa, mmdr or entropy"
+        )
+    if workflow.scale == "auto" and workflow.method not in PROJECTIONS:
+        workflow = replace(workflow, scale="zscore")
+    data = workflow.inliers(data)
+    inspect(data.features, workflow, fills_later=True)
+    pipeline = workflow.pipeline(*to_numbers())
+    table = pipeline.fit((data.one_a_record() if workflow.method else data).features).transform(
         data.features
     )
     points, report = table.to_numpy(float), Report()
-    divide = _ward(points, report) if name == "hierarchical" else partial(_kmeans, points, recipe)
+    divide = _ward(points, report) if name == "hierarchical" else partial(_kmeans, points, workflow)
     classes = 0 if data.target is None else data.target.nunique()
     candidates = map(divide, _counts(points, count or (classes if classes > 1 else None)))
     scored = [(_silhouette(points, labels), labels) for labels in candidates]
@@ -69,8 +71,8 @@ def _counts(points: np.ndarray, wanted: int | None) -> range:
     return range(wanted, wanted + 1) if wanted else range(2, min(most, MOST_TRIED) + 1)
 
 
-def _kmeans(points: np.ndarray, recipe: Recipe, count: int) -> np.ndarray:
-    return recipe.configure(KMeans(count, n_init=10)).fit_predict(points)
+def _kmeans(points: np.ndarray, workflow: Workflow, count: int) -> np.ndarray:
+    return workflow.configure(KMeans(count, n_init=10)).fit_predict(points)
 
 
 def _ward(points: np.ndarray, report: Report) -> Callable[[int], np.ndarray]:

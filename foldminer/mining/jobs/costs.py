@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from foldminer.mining.jobs.recipe import Recipe
+from foldminer.mining.jobs.workflow import Workflow
 
 
 def _factoring(rows: int, columns: int) -> float:
@@ -40,11 +40,13 @@ _LOCKED_SECONDS: dict[str, Callable[[int, int], float]] = {
 _USUALLY_KEPT = 100
 
 
-def fit_seconds(shape: tuple[int, int], recipe: Recipe, model: str | None) -> tuple[float, float]:
-    """For one fit of the recipe and then of the model: in all, and with the GIL held."""
+def fit_seconds(
+    shape: tuple[int, int], workflow: Workflow, model: str | None
+) -> tuple[float, float]:
+    """For one fit of the workflow and then of the model: in all, and with the GIL held."""
     rows, columns = shape
-    kept = min(columns, recipe.keep or _USUALLY_KEPT) if recipe.method else columns
-    steps = ((recipe.method or "", columns), (model or "", kept))
+    kept = min(columns, workflow.keep or _USUALLY_KEPT) if workflow.method else columns
+    steps = ((workflow.method or "", columns), (model or "", kept))
     whole, locked = (
         sum(table[name](rows, width) for name, width in steps if name in table)
         for table in (_SECONDS, _LOCKED_SECONDS)

@@ -9,38 +9,38 @@ import pandas as pd
 from foldminer._io.text import listed
 from foldminer.mining import plots
 from foldminer.mining.base import feature_names, numbered
-from foldminer.mining.jobs.recipe import SUPERVISED, Recipe, check_classes, inspect, labelled
 from foldminer.mining.jobs.report import Report
+from foldminer.mining.jobs.workflow import SUPERVISED, Workflow, check_classes, inspect, labelled
 from foldminer.mining.tables.dataset import Dataset
 
 _SHOWN_PATTERNS = 12
 
 
-def reduce_table(data: Dataset, recipe: Recipe) -> Report:
+def reduce_table(data: Dataset, workflow: Workflow) -> Report:
     """Rows without a class take no part in a supervised fit, but are reduced like the rest."""
-    kept = recipe.inliers(data)
-    training = (labelled(kept) if recipe.method in SUPERVISED else kept).one_a_record()
-    inspect(training.features, recipe)
-    if recipe.method in SUPERVISED:
+    kept = workflow.inliers(data)
+    training = (labelled(kept) if workflow.method in SUPERVISED else kept).one_a_record()
+    inspect(training.features, workflow)
+    if workflow.method in SUPERVISED:
         check_classes(training.target)
-    pipeline = recipe.pipeline().fit(training.features, training.target)
+    pipeline = workflow.pipeline().fit(training.features, training.target)
     inputs, reducer = pipeline[:-1].transform(kept.features), pipeline[-1]
     reduced = reducer.transform(inputs)
 
     report = Report()
     report.say(
-        f"{recipe.method}: {len(reduced)} rows, {data.features.shape[1]} features "
+        f"{workflow.method}: {len(reduced)} rows, {data.features.shape[1]} features "
         f"reduced to {reduced.shape[1]}",
-        method=recipe.method,
-        scale=recipe.scaling,
+        method=workflow.method,
+        scale=workflow.scaling,
         rows=len(reduced),
         features=data.features.shape[1],
         kept=list(reduced.columns),
     )
     report.tables["reduced"] = pd.concat([reduced, kept.target], axis=1)
     if len(kept.features) < len(data.features):
-        report.tables["removed"] = recipe.removed(data)
-    describe = _DESCRIBERS.get(str(recipe.method), _describe_selection)
+        report.tables["removed"] = workflow.removed(data)
+    describe = _DESCRIBERS.get(str(workflow.method), _describe_selection)
     describe(report, reducer, inputs)
     if "loadings" in report.tables:
         report.plots["scores"] = partial(plots.scatter, reduced, kept.target)

@@ -12,25 +12,25 @@ from sklearn.preprocessing import StandardScaler
 from foldminer._io.text import note
 from foldminer.errors import InputError, OptionError
 from foldminer.mining import plots
-from foldminer.mining.jobs.recipe import SUPERVISED, Recipe, inspect, labelled
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import cross_validate, fit
+from foldminer.mining.jobs.workflow import SUPERVISED, Workflow, inspect, labelled
 from foldminer.mining.tables.dataset import Dataset
 
 _SHOWN_COEFFICIENTS = 20
 
 
-def regress(data: Dataset, recipe: Recipe, folds: int, new: Dataset | None) -> Report:
-    if recipe.method in SUPERVISED:
-        raise OptionError(f"{recipe.method} needs classes; reduce by pca, ppa, mmdr or entropy")
+def regress(data: Dataset, workflow: Workflow, folds: int, new: Dataset | None) -> Report:
+    if workflow.method in SUPERVISED:
+        raise OptionError(f"{workflow.method} needs classes; reduce by pca, ppa, mmdr or entropy")
     # Least squares would take a column of tiny units for rounding error, unless scaled.
     model, known = make_pipeline(StandardScaler(), LinearRegression()), labelled(data)
-    inspect(known.features, recipe, fills_later=True)
+    inspect(known.features, workflow, fills_later=True)
     if pd.Series(known.target).nunique() < 2:
         raise InputError("the target is constant, so there is nothing to predict")
-    predicted, width = cross_validate(model, known, recipe, folds, Pipeline.predict)
-    training = recipe.inliers(known)
-    pipeline = fit(model, training, recipe)
+    predicted, width = cross_validate(model, known, workflow, folds, Pipeline.predict)
+    training = workflow.inliers(known)
+    pipeline = fit(model, training, workflow)
     if width >= len(training.features) - 1:
         note("there are as many features as rows, so the fit is exact and means little; reduce")
 

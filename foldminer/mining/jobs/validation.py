@@ -1,4 +1,4 @@
-"""Fit a model behind a recipe, and cross-validate the two together."""
+"""Fit a model behind a workflow, and cross-validate the two together."""
 
 import warnings
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from sklearn.utils import get_tags
 from foldminer._io.text import note
 from foldminer.errors import InputError
 from foldminer.mining.cleaning import Cleaner, indicators
-from foldminer.mining.jobs.recipe import Recipe
+from foldminer.mining.jobs.workflow import Workflow
 from foldminer.mining.splits import Split, stratified_splits
 from foldminer.mining.tables.dataset import Dataset
 
@@ -29,10 +29,10 @@ def to_numbers() -> list[tuple[str, Any]]:
     return [("numbers", FunctionTransformer(indicators)), ("fill", Cleaner())]
 
 
-def fit(model: Any, data: Dataset, recipe: Recipe) -> Pipeline:
-    data = data.one_a_record() if recipe.method else data
+def fit(model: Any, data: Dataset, workflow: Workflow) -> Pipeline:
+    data = data.one_a_record() if workflow.method else data
     steps = [] if takes_mixed_tables(model) else to_numbers()
-    pipeline = recipe.pipeline(*steps, ("model", recipe.configure(clone(model))))
+    pipeline = workflow.pipeline(*steps, ("model", workflow.configure(clone(model))))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")  # `check_classes` judges
         return pipeline.fit(data.features, data.target)
@@ -41,7 +41,7 @@ def fit(model: Any, data: Dataset, recipe: Recipe) -> Pipeline:
 def cross_validate(
     model: Any,
     data: Dataset,
-    recipe: Recipe,
+    workflow: Workflow,
     folds: int,
     predict: Callable[[Pipeline, pd.DataFrame], np.ndarray],
 ) -> tuple[np.ndarray, float]:
@@ -49,17 +49,17 @@ def cross_validate(
 
     Outliers are removed from training only: a model is judged on every row.
     """
-    tells_kinds_apart = recipe.method or recipe.outliers or recipe.scaling != "none"
+    tells_kinds_apart = workflow.method or workflow.outliers or workflow.scaling != "none"
     if not (tells_kinds_apart or takes_mixed_tables(model)):  # then once will do for all folds
         data = replace(data, features=indicators(data.features))
     tested, predictions, widths = [], [], []
-    for train, test in _splits(data, folds, recipe.seed, stratify=is_classifier(model)):
-        training = recipe.inliers(data.rows(train), quiet=True)
+    for train, test in _splits(data, folds, workflow.seed, stratify=is_classifier(model)):
+        training = workflow.inliers(data.rows(train), quiet=True)
         if len(train) < 3 or pd.Series(training.target).nunique() < 2:
             raise InputError(
                 "too few rows to cross-validate: each fold must leave three, with unlike targets"
             )
-        pipeline = fit(model, training, recipe)
+        pipeline = fit(model, training, workflow)
         tested.append(test)
         predictions.append(predict(pipeline, data.features.iloc[test]))
         widths.append(pipeline[-1].n_features_in_)

@@ -27,7 +27,7 @@ def end_prior(distance: np.ndarray, length: np.ndarray | int) -> np.ndarray:
     return WHOLE_SHARE * near + (1 - WHOLE_SHARE) / length
 
 
-class Tables(NamedTuple):
+class PackedProfiles(NamedTuple):
     lengths: np.ndarray
     scores: np.ndarray
     """For `seeds`: log-odds by tile, amino acid, column and lane."""
@@ -62,7 +62,7 @@ def _columns(profiles: Profiles) -> Iterator[tuple[np.ndarray, np.ndarray, np.nd
         yield family, row - first_rows[family], odds, rows
 
 
-def lay_out(profiles: Profiles) -> Tables:
+def pack(profiles: Profiles) -> PackedProfiles:
     tiles = -(-(profiles.lengths + WALL) // TILE_COLUMNS)
     first_tiles, lanes = _share_out(tiles)
     scores = aligned(((first_tiles + tiles).max(), UNKNOWN + 1, TILE_COLUMNS, BYTE_LANES), np.int8)
@@ -87,4 +87,6 @@ def lay_out(profiles: Profiles) -> Tables:
         moves[block, ENTER // FLOAT_LANES, lane] = end_prior(column, length)
         moves[block, LEAVE // FLOAT_LANES, lane] = end_prior(length - 1 - column, length)
     spans = list(zip(first_blocks.tolist(), blocks.tolist(), strict=True))
-    return Tables(profiles.lengths, scores, places.reshape(-1, 2), odds, moves.ravel(), spans)
+    return PackedProfiles(
+        profiles.lengths, scores, places.reshape(-1, 2), odds, moves.ravel(), spans
+    )

@@ -34,7 +34,7 @@ _ESTIMATORS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Workflow:
     method: str | None = None
     keep: int | None = None
     keep_unexplained: bool = False
@@ -109,7 +109,7 @@ class Recipe:
         return getattr(mining, name)(**settings)
 
 
-def inspect(features: pd.DataFrame, recipe: Recipe, *, fills_later: bool = False) -> None:
+def inspect(features: pd.DataFrame, workflow: Workflow, *, fills_later: bool = False) -> None:
     """Refuse a table that nothing can be learned from, and note its constant and missing cells."""
     categorical = is_categorical(features)
     numbers = features.loc[:, ~categorical].to_numpy(float)
@@ -126,10 +126,12 @@ def inspect(features: pd.DataFrame, recipe: Recipe, *, fills_later: bool = False
     if constant.any():
         note(f"{constant.sum()} constant column(s): {listed(features.columns[constant])}")
     if missing := np.isnan(numbers).sum():
-        fate = "take their column's mean" if recipe.fills_first or fills_later else "stay missing"
+        fate = "take their column's mean" if workflow.fills_first or fills_later else "stay missing"
         note(f"{missing} missing number(s) {fate}")
-    if recipe.method == "pca" and (recipe.keep or 0) > (most := min(indicators(features).shape)):
-        raise OptionError(f"--keep is {recipe.keep}, but this table has only {most} components")
+    if workflow.method == "pca" and (workflow.keep or 0) > (
+        most := min(indicators(features).shape)
+    ):
+        raise OptionError(f"--keep is {workflow.keep}, but this table has only {most} components")
 
 
 def labelled(data: Dataset) -> Dataset:
