@@ -5,7 +5,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from foldminer.output.report.content import content
+from foldminer.output.report.content import as_json
 from foldminer.results.fold import Fold
 from foldminer.results.patterns import Patterns
 
@@ -18,7 +18,7 @@ def report(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any]) 
 
     before, after = _asset("page.html").split("$data")
     yield Template(before).substitute(style=_asset("style.css"))
-    for piece in content(folds, patterns, settings):
+    for piece in as_json(folds, patterns, settings):
         yield piece.replace("<", "\\u003c")  # so that no text can end the script element
     script = "\n".join(map(_asset, _SCRIPTS))
     yield Template(after).substitute(plotly=get_plotlyjs(), script=script)

@@ -47,7 +47,7 @@ class Totals:
             self.classified += fold.family is not None
 
 
-def content(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any]) -> Iterator[str]:
+def as_json(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any]) -> Iterator[str]:
     """One JSON object, in pieces."""
     totals, residues, scores = Totals(), 0, patterns.scores()
     families: Counter[tuple[str, str]] = Counter()
