@@ -101,7 +101,7 @@ def check_each_search(patterns: list[str], optima: list[int], title: str) -> boo
                 print(f"WRONG: {kind.__name__} on {pattern}")
     print(
         f"each search on {title}: {len(patterns)} chains, {tally['wrong']} wrong, "
-        f"{tally['overflowed']} too wide for the window",
+        f"{tally['overflowed']} too wide for the region",
         flush=True,
     )
     return not tally["wrong"]

@@ -17,12 +17,14 @@ from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import Budget
 from foldminer.runner.race import OutOfBudget, first_result
 
-_RUNGS = 6
+_BOUND_STEPS = 6
 """Branch and bound closes the gap in this many steps, so that it has a bound to show if stopped."""
 _OPTIMISM = 10
 """A small budget is tried if the proof is expected to need at most this many times as much."""
-_SLIGHT = 12
+_SMALL_LOG_WORK = 12
 """Up to this logarithm of work the first search is taken, so that the other need not compile."""
+BRANCHING_POWER = 0.55
+"""Branch and bound costs this power of the count of walks, as training/fit_proofs.py fits it."""
 _WORK_PER_SECOND = 3e7
 _AMPLE_SECONDS = 2
 """This much time is spent even where a proof is out of reach, for the sake of the bound."""
@@ -45,8 +47,9 @@ def prove(chain: Chain, best: Conformation, budget: Budget, threads: int = 1) ->
     if bound == energy or _too_long(chain, budget):
         return Proof(best, bound)
     threads = threads if budget.work == inf else 1
-    stride = -((bound - energy) // _RUNGS)
-    searches, branching = _hp_searches(chain, budget), None
+    stride = -((bound - energy) // _BOUND_STEPS)
+    searches = _hp_searches(chain, budget)
+    branching = None
     if not _worth_trying(_expected_log_work(chain, searches, energy), budget):
         return Proof(best, bound)
 
@@ -87,12 +90,10 @@ def _hp_searches(chain: Chain, budget: Budget) -> list[_HpSearch]:
     """The searches for a chain that is on the square lattice and in effect an HP pattern."""
     present = np.flatnonzero(np.bincount(chain.classes))
     matrix = chain.model.matrix[np.ix_(present, present)]
-    is_h, gain = matrix.any(axis=0), -int(matrix.min())
-    if (
-        chain.lattice.name != "square"
-        or gain <= 0
-        or (matrix != -gain * np.outer(is_h, is_h)).any()
-    ):
+    is_h = matrix.any(axis=0)
+    gain = -int(matrix.min())
+    is_square = len(chain.lattice.steps) == 4  # two steps and their opposites, at whatever angle
+    if not is_square or gain <= 0 or (matrix != -gain * np.outer(is_h, is_h)).any():
         return []
     members = set(present[is_h].tolist())
     group = sum(1 << index for index, kind in enumerate(chain.classes.tolist()) if kind in members)
@@ -101,11 +102,13 @@ def _hp_searches(chain: Chain, budget: Budget) -> list[_HpSearch]:
 
 def _quickest(searches: list[_HpSearch], energy: int) -> _HpSearch | None:
     able = [search for search in searches if search.covers(energy)]
-    return min(able, key=lambda one: max(one.expected_log_work(energy), _SLIGHT), default=None)
+    return min(
+        able, key=lambda one: max(one.expected_log_work(energy), _SMALL_LOG_WORK), default=None
+    )
 
 
 def _expected_log_work(chain: Chain, searches: list[_HpSearch], energy: int) -> float:
     """The logarithm of the work that a proof of this size takes."""
     if search := _quickest(searches, energy - 1):
         return search.expected_log_work(energy - search.gain)
-    return 0.55 * len(chain) * log(chain.lattice.coordination - 1)
+    return BRANCHING_POWER * len(chain) * log(chain.lattice.coordination - 1)

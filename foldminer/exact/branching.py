@@ -11,20 +11,22 @@ import numpy as np
 
 from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import kernel, step
+from foldminer.exact.groups import integer_record
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import faces, most_contacts
 from foldminer.lattice.budget import Budget
 from foldminer.lattice.walker import Walker, advance, start_walker
 from foldminer.runner.race import Task, slice_size
 
-_STRIPES = 16
-_STRIPED_FROM = 1e9
+_PARTS = 16
+_SHARED_FROM = 1e9
 """Walks, roughly, from which a search is worth sharing among threads."""
 _START_WORK = 2000
 _LINE_SLOTS = 1 << 12
 _LINE_HASH = np.array([1, 67, 1531])
 
-_TALLY = np.dtype([(name, np.int64) for name in ("energy", "made", "even", "odd", "runs")])
+_NO_CONTACT, _BOTH_STICKY, _THIS_STICKY, _OTHER_STICKY = range(4)
+_TALLY = integer_record("energy made even odd runs")
 """After a residue: the energy, the contacts made between sticky residues, their faces that are
 not yet wasted, by parity, and the lines that hold one of them."""
 
@@ -33,7 +35,7 @@ class Rules(NamedTuple):
     energies: np.ndarray
     """By residue, and by what a cell holds. Bonded residues score 0."""
     kinds: np.ndarray
-    """Likewise: 0 for nothing or a bond, 1 if both are sticky, 2 if this is, 3 if the other is."""
+    """Likewise, which of the two is sticky. An empty site or a bond is _NO_CONTACT."""
     sticky: np.ndarray
     gains_ahead: np.ndarray
     """The most that the residues after this one can gain in so many contacts."""
@@ -57,32 +59,33 @@ class ChainSearch:
     """Looks for folds at or below a target energy."""
 
     def __init__(self, chain: Chain, budget: Budget) -> None:
-        self._budget, self._lattice = budget, chain.lattice
+        self._budget = budget
         pull = np.minimum(chain.model.matrix, 0)[np.ix_(chain.classes, chain.classes)].sum(axis=1)
         self._backwards = pull @ np.linspace(-1, 1, len(chain)) < 0  # the stickier end prunes more
         pattern = chain.pattern[::-1] if self._backwards else chain.pattern
         self._chain = Chain(pattern, chain.lattice, chain.model)
         self._rules = _rules(self._chain)
-        is_large = (chain.lattice.coordination - 1.0) ** len(chain) >= _STRIPED_FROM
-        self._stripes = _STRIPES if is_large and budget.work == np.inf else 1
+        is_large = (chain.lattice.coordination - 1.0) ** len(chain) >= _SHARED_FROM
+        self._parts = _PARTS if is_large and budget.work == np.inf else 1
         self._refuted: dict[int, int] = {}
 
     def tasks(self, target: int) -> Iterator[Task[Conformation]]:
         """Between them they find a fold with an energy of `target` or less, if there is one."""
-        for stripe in range(self._stripes):
-            if self._refuted.get(stripe, target - 1) < target:
-                yield self._task(target, stripe)
+        for part in range(self._parts):
+            if self._refuted.get(part, target - 1) < target:
+                yield self._task(target, part)
 
-    def _task(self, target: int, stripe: int) -> Task[Conformation]:
-        search = _start(self._chain, self._rules, target, stripe, self._stripes)
+    def _task(self, target: int, part: int) -> Task[Conformation]:
+        search = _start(self._chain, self._rules, target, part, self._parts)
         yield _START_WORK
         while search.walker.cursor[0]:
             yield _descend(search, self._rules, slice_size(self._budget))
-        self._refuted[stripe] = int(search.target[0])
+        self._refuted[part] = int(search.target[0])
         if search.target[0] == target:
             return None
         directions = search.best[::-1] if self._backwards else search.best
-        return Conformation.from_directions(self._lattice, self._lattice.from_origin(directions))
+        lattice = self._chain.lattice
+        return Conformation.from_directions(lattice, lattice.from_origin(directions))
 
 
 def _rules(chain: Chain) -> Rules:
@@ -91,7 +94,8 @@ def _rules(chain: Chain) -> Rules:
     can_touch = (apart > 1) & ((apart % 2 == 1) | (not lattice.bipartite))
     energies = chain.model.matrix[np.ix_(chain.classes, chain.classes)] * can_touch
     sticky = (energies < 0).any(axis=0) | (energies < 0).any(axis=1)
-    kinds = np.array([[0, 3], [2, 1]])[np.ix_(sticky * 1, sticky * 1)] * can_touch
+    by_stickiness = np.array([[_NO_CONTACT, _OTHER_STICKY], [_THIS_STICKY, _BOTH_STICKY]])
+    kinds = by_stickiness[np.ix_(sticky * 1, sticky * 1)] * can_touch
     bonds = int((sticky[1:] & sticky[:-1]).sum())
     points = np.pad(lattice.offsets, ((0, 0), (0, 3 - lattice.dimensions)))
     axes = points[: len(lattice.steps) // 2]
@@ -116,7 +120,7 @@ def _gains_ahead(gains: np.ndarray, face_counts: np.ndarray) -> np.ndarray:
     return np.pad(-np.sort(-ahead, axis=1), ((0, 0), (1, 0))).cumsum(axis=1)
 
 
-def _start(chain: Chain, rules: Rules, target: int, stripe: int, stripes: int) -> Search:
+def _start(chain: Chain, rules: Rules, target: int, part: int, parts: int) -> Search:
     length, axes = len(chain), len(chain.lattice.steps) // 2
     open_faces = faces(chain) * rules.sticky
     tallies = np.zeros(length, _TALLY)
@@ -124,7 +128,7 @@ def _start(chain: Chain, rules: Rules, target: int, stripe: int, stripes: int) -
     line_counts = np.zeros((axes, _LINE_SLOTS), np.uint8)
     line_counts[:, 0] = rules.sticky[0]
     return Search(
-        start_walker(chain.lattice, length, stripe, stripes),
+        start_walker(chain.lattice, length, part, parts),
         tallies,
         np.zeros((length, axes), np.int64),
         line_counts,
@@ -136,7 +140,8 @@ def _start(chain: Chain, rules: Rules, target: int, stripe: int, stripes: int) -
 @kernel
 def _descend(search: Search, rules: Rules, allowance: int) -> int:
     """Search on. Each fold that meets the target is noted in `best`, and lowers the target."""
-    walker, work = search.walker, 0
+    walker = search.walker
+    work = 0
     residue, last = walker.cursor[0], len(walker.sites) - 1
     while residue > 0 and work < allowance:
         work += 1
@@ -161,14 +166,15 @@ def _least_energy(search: Search, rules: Rules, residue: int) -> int:
     """Tally the residue just placed, and bound the energy of every fold that begins so."""
     walker, at = search.walker, unsigned(residue)
     before, tally = search.tallies[unsigned(residue - 1)], search.tallies[at]
-    energy, made, own_waste, other_waste = before.energy, before.made, 0, 0
+    energy, made = before.energy, before.made
+    own_waste = other_waste = 0
     for offset in walker.steps:
         other = walker.cells[unsigned(walker.sites[at] + offset)]
         kind = rules.kinds[at, other]
         energy += rules.energies[at, other]
-        made += kind == 1
-        own_waste += kind == 2
-        other_waste += kind == 3
+        made += kind == _BOTH_STICKY
+        own_waste += kind == _THIS_STICKY
+        other_waste += kind == _OTHER_STICKY
     tally.energy, tally.made, tally.runs = energy, made, before.runs
     tally.even = before.even - (other_waste if residue & 1 else own_waste)
     tally.odd = before.odd - (own_waste if residue & 1 else other_waste)

@@ -7,16 +7,38 @@ The *runs* of a set of sites are its unbroken lines along rows and columns: half
 from collections.abc import Iterator
 from itertools import combinations
 
+import numpy as np
+
+from foldminer.lattice import Chain
 from foldminer.lattice.bounds import ceil_sqrt
+from foldminer.lattice.budget import Budget
 
 MAX_LENGTH = 200
 PARITIES = (int("01" * MAX_LENGTH, 2), int("10" * MAX_LENGTH, 2))
+EVEN_BITS = 0x5555_5555_5555_5555
+LARGE_LOG_WORK = 15
+"""From this logarithm of work on, a search is cut into parts for the threads."""
+
+
+class HpSearch:
+    """Looks for folds of a given energy, where a contact within the mask `group` gains `gain`."""
+
+    def __init__(self, chain: Chain, group: int, gain: int, budget: Budget) -> None:
+        self._lattice, self._length = chain.lattice, len(chain)
+        self._group, self.gain = group, gain
+        self._budget = budget
+
+
+def integer_record(*fields: str) -> np.dtype:
+    """The type of a record of int64. A string may name several fields."""
+    return np.dtype([(name, np.int64) for name in " ".join(fields).split()])
 
 
 def stretches(group: int) -> list[int]:
     found = []
     while group:
-        found.append(group & ~(group + (group & -group)))
+        first = group & -group
+        found.append(group & ~(group + first))  # the carry clears the whole stretch
         group ^= found[-1]
     return found
 
@@ -33,7 +55,7 @@ def runs_plus_contacts(group: int) -> int:
 
 def face_counts(group: int, length: int) -> tuple[int, int]:
     """The sides without a bond that the even H have, and the odd."""
-    ends = group & (1 | 1 << length - 1)
+    ends = group & (1 | (1 << (length - 1)))
     even, odd = PARITIES
     return (
         2 * (group & even).bit_count() + (ends & even).bit_count(),
@@ -54,7 +76,8 @@ def _fewest_by_area(area: int, largest: int) -> int:
 
 def stray_choices(group: int, runs: int) -> Iterator[int]:
     """Every part of a group, and some more, that could lie outside its largest cluster."""
-    parts, total = sorted(stretches(group), key=int.bit_count), group.bit_count()
+    parts = sorted(stretches(group), key=int.bit_count)
+    total = group.bit_count()
     most = 0
     for area in range(parts[-1].bit_count(), total):
         if ceil_sqrt(4 * area) + _fewest_by_area(total - area, area) <= runs:

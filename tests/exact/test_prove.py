@@ -70,10 +70,10 @@ def test_hp_searches_agree_with_branch_and_bound(only_one_search, monkeypatch):
 
 
 def test_sharing_out_the_work_loses_nothing(only_one_search, monkeypatch):
-    monkeypatch.setattr(faces, "_LARGE_LOG_WORK", -99)
-    monkeypatch.setattr(faces, "_SHARES", 10)
-    monkeypatch.setattr(cores, "_LARGE_LOG_WORK", -99)
-    monkeypatch.setattr(branching, "_STRIPED_FROM", 0)
+    monkeypatch.setattr(faces, "LARGE_LOG_WORK", -99)
+    monkeypatch.setattr(faces, "_PARTS", 10)
+    monkeypatch.setattr(cores, "LARGE_LOG_WORK", -99)
+    monkeypatch.setattr(branching, "_SHARED_FROM", 0)
     random = Random(6)
     for lattice, model in [("square", "hp")] * 100 + [("square", "hpnx"), ("cubic", "hp")] * 10:
         chain = random_chain(random, LONGEST[lattice], lattice, model)

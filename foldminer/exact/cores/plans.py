@@ -9,23 +9,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from foldminer.exact.cores.ledger import H_ROLE, P_ROLE, STRAY_ROLE
-from foldminer.exact.groups import stretches
+from foldminer.exact.cores.counters import H_ROLE, P_ROLE, STRAY_ROLE
+from foldminer.exact.groups import integer_record, stretches
 
-_MOVE_FIELDS = ("residue", "role", "anchor", "goal", "strays_left")
-_MOVE = np.dtype([(name, np.int64) for name in _MOVE_FIELDS])
+_MOVE = integer_record("residue role anchor goal strays_left")
 """Place `residue` within chain reach of `anchor`, and of `goal` unless that is -1. `strays_left`
 counts the strays still to place after this move, and is -1 before the first."""
 
 _LONGEST_WALKED_LOOP, _LONGEST_TYING_LOOP = 4, 2
 _LOOP_TIGHTNESS = (0, 6, 3, 2, 1)
 """How well a loop of each length prunes."""
+_FADING = 0.8
+"""How much less a loop counts for each bond between it and a stretch."""
 
 
 def core_plan(core: int, length: int) -> np.ndarray:
     """Moves that place the core and its short loops, which every fold with that core has."""
-    planner = _Planner(core, 0, length)
-    return np.array(planner.moves, _MOVE)
+    return np.array(_Planner(core, 0, length).moves, _MOVE)
 
 
 def whole_plan(core: int, strays: int, length: int) -> np.ndarray:
@@ -47,7 +47,7 @@ class _Planner:
         self._spread(spans + _spans(strays))
 
     def place_loops(self) -> None:
-        gaps = _spans((1 << self._length) - 1 & ~self._placed)
+        gaps = _spans(((1 << self._length) - 1) & ~self._placed)
         for first, last in sorted(gaps, key=lambda gap: (self._is_tail(gap), gap[1] - gap[0])):
             if first == 0:
                 self._walk(last + 1, 0, -1)
@@ -72,13 +72,13 @@ class _Planner:
             if self._is_short_loop(tip, near):
                 self._walk(tip, far, goal)
             else:
-                self._add(near, tip, tip if self._core >> near & 1 else goal)
+                self._add(near, tip, tip if (self._core >> near) & 1 else goal)
                 self._walk(near, far, goal)
             if goal >= 0 and self._is_short_loop(far, goal):
                 self._walk(far, goal - way, goal)
 
     def _must_wait(self, tip: int, near: int) -> bool:
-        return bool(self._strays >> near & 1) and abs(near - tip) - 1 > _LONGEST_TYING_LOOP
+        return bool((self._strays >> near) & 1) and abs(near - tip) - 1 > _LONGEST_TYING_LOOP
 
     def _is_short_loop(self, one: int, other: int) -> bool:
         between = (1 << max(one, other)) - (2 << min(one, other))
@@ -87,8 +87,8 @@ class _Planner:
     def _nearest(self, residue: int, way: int) -> int:
         """The first placed residue beyond this one along the chain, or -1."""
         if way < 0:
-            return (self._placed & (1 << residue) - 1).bit_length() - 1
-        later = self._placed >> residue << residue
+            return (self._placed & ((1 << residue) - 1)).bit_length() - 1
+        later = (self._placed >> residue) << residue
         return (later & -later).bit_length() - 1
 
     def _walk(self, tip: int, end: int, goal: int) -> None:
@@ -99,7 +99,7 @@ class _Planner:
 
     def _add(self, residue: int, anchor: int, goal: int) -> None:
         bit = 1 << residue
-        bonded = (bit << 1 | bit >> 1) & (1 << self._length) - 1
+        bonded = ((bit << 1) | (bit >> 1)) & ((1 << self._length) - 1)
         if bit & self._core:
             role = H_ROLE + (bonded & ~self._core).bit_count()
         else:
@@ -124,7 +124,7 @@ def _tightest(spans: list[tuple[int, int]]) -> int:
         if after[0] - before[1] <= len(_LOOP_TIGHTNESS)
     ]
     scores = [
-        sum(tightness * 0.8 ** max(last - start, stop - first) for start, stop, tightness in loops)
+        sum(tight * _FADING ** max(last - start, stop - first) for start, stop, tight in loops)
         for first, last in spans
     ]
     return scores.index(max(scores))

@@ -1,89 +1,81 @@
-"""The exact search for HP on the square lattice: draw cores, then thread the chain through them.
+"""The exact search for HP on the square lattice: list cores, then thread the chain through them.
 
 Asking for a number of contacts fixes the runs of the H, which their clusters must share. For
 each way to split the H into a core, which is the largest cluster, and strays, the search first
 asks how few runs the strays could have if they were the only H. Few splits survive that.
 """
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from itertools import islice
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from foldminer._numba.jit import kernel
-from foldminer.exact.cores.drawing import Batch, Drawing, drawn_batches
-from foldminer.exact.cores.fitting import (
-    STRIDE,
-    Fitting,
-    Strays,
-    fit_core,
-    start_fitting,
-    take_core,
-)
-from foldminer.exact.cores.ledger import open_ledgers, wasted_sides
+from foldminer.exact import groups
+from foldminer.exact.cores.counters import initial_counters, wasted_sides
 from foldminer.exact.cores.plans import core_plan, whole_plan
 from foldminer.exact.cores.rows import MAX_WIDTH
-from foldminer.exact.cores.sieve import sift, start_sieve
-from foldminer.exact.groups import (
-    backwards,
-    fewest_runs,
-    runs_plus_contacts,
-    stray_choices,
-)
+from foldminer.exact.cores.shapes import Query, shape_batches
+from foldminer.exact.cores.sieve import passes, start_sieve
+from foldminer.exact.cores.threading import SIDES, Strays, start_threading, thread
+from foldminer.exact.groups import LARGE_LOG_WORK, HpSearch, backwards, fewest_runs, stray_choices
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import ceil_sqrt
 from foldminer.lattice.budget import Budget
 from foldminer.runner.race import Task, slice_size
 
-_DIRECTIONS = {1: 0, STRIDE: 1, -1: 2, -STRIDE: 3}
 _SPLITS_A_TASK = 32
-_STRIPES = 16
-_LARGE_LOG_WORK = 15
-"""From here on, threads share the cores."""
-
-# What the steps outside the two searches cost, in units of work.
-_SIEVE_WORK, _PAINT_WORK, _SPLIT_WORK, _START_WORK, _PLAN_WORK = 4, 8, 100, 1000, 100
+_PARTS = 16
+# What the steps outside the two kernels cost, in units of work.
+_SIEVE_WORK, _SPLIT_WORK, _START_WORK, _PLAN_WORK = 4, 100, 1000, 100
 
 
-class CoreSearch:
-    """Looks for folds of a given energy, where a contact within the mask `group` gains `gain`."""
+class LogWork(NamedTuple):
+    """What each adds to the logarithm of the work, as training/fit_proofs.py fits it."""
+
+    constant: float = -0.6
+    run: float = 0.82
+    spare_run: float = 1
+    wasted_side: float = 0.59
+    php: float = 0.34
+    hph: float = -0.42
+    hpph: float = -0.13
+
+
+class CoreSearch(HpSearch):
+    weights = LogWork()
 
     def __init__(self, chain: Chain, group: int, gain: int, budget: Budget) -> None:
-        self.gain = gain
-        self._lattice, self._length = chain.lattice, len(chain)
-        self._group = group
-        self._budget = budget
-        self._drawable: dict[Drawing, bool] = {}
+        super().__init__(chain, group, gain, budget)
+        self._affordable: dict[Query, bool] = {}
         self._threadable: dict[tuple[int, int], bool] = {}
         self._packable: dict[tuple[int, int], bool] = {}
 
     def covers(self, energy: int) -> bool:
-        """Whether every core with this energy is narrow enough to be drawn."""
+        """Whether every core with this energy is narrow enough to be listed."""
         return self._runs(energy) // 2 <= MAX_WIDTH
 
     def expected_log_work(self, energy: int) -> float:
-        """Fitted to random and repetitive chains. PHP allow more shapes; HPH and HPPH fewer."""
-        group, runs = self._group, self._runs(energy)
-        spare = runs - ceil_sqrt(4 * group.bit_count())
-        waste = min(wasted_sides(group, runs, self._length))
-        lone_h = (group & ~(group << 1 | group >> 1)).bit_count()
-        lone_p = (~group & group << 1 & group >> 1).bit_count()
-        paired_p = (group & ~(group >> 1 | group >> 2) & group >> 3).bit_count()
-        motifs = 0.34 * lone_h - 0.42 * lone_p - 0.13 * paired_p
-        return 0.82 * runs + spare + 0.59 * waste + motifs - 0.6
+        """PHP allow more shapes; HPH and HPPH fewer."""
+        h, each = self._group, self.weights
+        runs = self._runs(energy)
+        spare = runs - ceil_sqrt(4 * h.bit_count())
+        waste = min(wasted_sides(h, runs, self._length))
+        php = (h & ~(h << 1) & ~(h >> 1)).bit_count()
+        hph = (~h & (h << 1) & (h >> 1)).bit_count()
+        hpph = (h & ~(h >> 1) & ~(h >> 2) & (h >> 3)).bit_count()
+        shape = each.run * runs + each.spare_run * spare + each.wasted_side * waste
+        return shape + (each.php * php + each.hph * hph + each.hpph * hpph) + each.constant
 
     def _runs(self, energy: int) -> int:
-        return runs_plus_contacts(self._group) + energy // self.gain
+        return groups.runs_plus_contacts(self._group) + energy // self.gain
 
     def tasks(self, energy: int) -> Iterator[Task[Conformation]]:
         """Between them they find a fold if one has `energy`, given that none has less."""
-        group, runs = self._group, self._runs(energy)
-        if self.expected_log_work(energy) < _LARGE_LOG_WORK:
-            yield self._fold(group, runs, 0)
-        else:
-            for stripe in range(_STRIPES):
-                yield self._fold(group, runs, 0, stripe, _STRIPES)
+        parts = 1 if self.expected_log_work(energy) < LARGE_LOG_WORK else _PARTS
+        for part in range(parts):
+            yield self._fold(self._group, self._runs(energy), 0, part, parts)
         yield from self.stray_tasks(energy)
 
     def stray_tasks(self, energy: int) -> Iterator[Task[Conformation]]:
@@ -109,19 +101,20 @@ class CoreSearch:
         area = core.bit_count()
         least = fewest_runs(core, self._length, area)
         for stray_runs in range(fewest_runs(strays, self._length, area), runs - least + 1):
-            if not (yield from self._any_core(core, range(least, runs - stray_runs + 1))):
+            counts = range(least, runs - stray_runs + 1)
+            if not (yield from self._any_core(core, counts)):
                 break
-            if (yield from self._packs(strays, stray_runs)):
-                return range(least, runs - stray_runs + 1)
+            if (yield from self._can_pack(strays, stray_runs)):
+                return counts
         return range(0)
 
     def _any_core(self, core: int, counts: range) -> Generator[int, None, bool]:
         for runs in counts:
-            if (yield from self._draws(core, runs)):
+            if (yield from self._has_shape(core, runs)):
                 return True
         return False
 
-    def _packs(self, group: int, runs: int) -> Generator[int, None, bool]:
+    def _can_pack(self, group: int, runs: int) -> Generator[int, None, bool]:
         """False only if `group`, were it the only H, could not lie in `runs` runs or fewer."""
         if (group, runs) not in self._packable:
             self._packable[group, runs] = yield from self._try_packing(group, runs)
@@ -129,105 +122,79 @@ class CoreSearch:
 
     def _try_packing(self, group: int, runs: int) -> Generator[int, None, bool]:
         for core_runs in range(fewest_runs(group, self._length, group.bit_count()), runs + 1):
-            if (yield from self._threads(group, core_runs)):
+            if (yield from self._can_thread(group, core_runs)):
                 return True
-        return (yield from self._splits(group, runs))
+        return (yield from self._can_split(group, runs))
 
-    def _splits(self, group: int, runs: int) -> Generator[int, None, bool]:
+    def _can_split(self, group: int, runs: int) -> Generator[int, None, bool]:
         """The same, as two clusters or more."""
         for strays in stray_choices(group, runs):
             yield _SPLIT_WORK
             for core_runs in (yield from self._core_runs(group ^ strays, strays, runs)):
-                if (yield from self._threads(group ^ strays, core_runs)):
+                if (yield from self._can_thread(group ^ strays, core_runs)):
                     return True
         return False
 
-    def _draws(self, core: int, runs: int) -> Generator[int, None, bool]:
-        """Whether the ledgers can afford any shape. Many groups have the same ledgers."""
-        drawing = self._drawing(core, runs)
-        if drawing not in self._drawable:
+    def _has_shape(self, core: int, runs: int) -> Generator[int, None, bool]:
+        """Whether the counters can afford any shape. Many groups have the same counters."""
+        query = self._query(core, runs)
+        if query not in self._affordable:
             yield _START_WORK
-            for shapes, work in drawn_batches(drawing, self._budget):
+            for shapes, work in shape_batches(query, self._budget):
                 yield work
                 if len(shapes):
                     break
-            self._drawable[drawing] = len(shapes) > 0
-        return self._drawable[drawing]
+            self._affordable[query] = len(shapes) > 0
+        return self._affordable[query]
 
-    def _drawing(self, core: int, runs: int, stripe: int = 0, stripes: int = 1) -> Drawing:
-        ledgers = open_ledgers(core, runs, self._length)
-        return Drawing(core.bit_count(), runs, ledgers, stripe, stripes)
+    def _query(self, core: int, runs: int) -> Query:
+        return Query(core.bit_count(), runs, *initial_counters(core, runs, self._length))
 
-    def _threads(self, core: int, runs: int) -> Generator[int, None, bool]:
+    def _can_thread(self, core: int, runs: int) -> Generator[int, None, bool]:
         """Whether `core` can form a cluster of `runs` runs, whatever becomes of the rest."""
         if (core, runs) not in self._threadable:
-            found = None
-            if (yield from self._draws(core, runs)):
+            sites = None
+            if (yield from self._has_shape(core, runs)):
                 plan = core_plan(core, self._length)
-                batches = self._sifted(self._drawing(core, runs), plan)
-                found = yield from self._run(core, plan, Strays(), batches)
-            self._threadable[core, runs] = found is not None
+                sites = yield from self._first_threading(self._query(core, runs), plan, Strays())
+            self._threadable[core, runs] = sites is not None
         return self._threadable[core, runs]
 
     def _fold(
-        self, core: int, runs: int, stray_runs: int, stripe: int = 0, stripes: int = 1
+        self, core: int, runs: int, stray_runs: int, part: int = 0, parts: int = 1
     ) -> Task[Conformation]:
-        if not (yield from self._draws(core, runs)):
+        if not (yield from self._has_shape(core, runs)):
             return None
         strays = self._group ^ core
         limits = (yield from self._limits(strays, stray_runs)) if strays else Strays()
         plan = whole_plan(core, strays, self._length)
-        batches = self._sifted(self._drawing(core, runs, stripe, stripes), plan)
-        return self._conformation((yield from self._run(core, plan, limits, batches)))
-
-    def _sifted(self, drawing: Drawing, plan: np.ndarray) -> Iterator[Batch]:
-        batches = drawn_batches(drawing, self._budget)
-        if self._budget.work < inf:  # too little to repay compiling the sieve
-            return batches
-        sieve = start_sieve(plan, self._length)
-        return ((sift(sieve, drawn), work + _SIEVE_WORK * len(drawn)) for drawn, work in batches)
+        query = self._query(core, runs)._replace(part=part, parts=parts)
+        sites = yield from self._first_threading(query, plan, limits)
+        if sites is None:
+            return None
+        directions = [SIDES.index(step) for step in np.diff(sites).tolist()]
+        return Conformation.from_directions(self._lattice, np.array(directions))
 
     def _limits(self, strays: int, runs: int) -> Generator[int, None, Strays]:
         longest = max(side for side in range(runs) if side * (runs - side) >= strays.bit_count())
-        joined = not (yield from self._splits(strays, runs))
+        joined = not (yield from self._can_split(strays, runs))
         return Strays(runs, *wasted_sides(strays, runs, self._length), longest, joined)
 
-    def _conformation(self, sites: np.ndarray | None) -> Conformation | None:
-        if sites is None:
-            return None
-        directions = [_DIRECTIONS[step] for step in np.diff(sites).tolist()]
-        return Conformation.from_directions(self._lattice, np.array(directions))
-
-    def _run(
-        self, core: int, plan: np.ndarray, strays: Strays, batches: Iterable[Batch]
-    ) -> Task[np.ndarray]:
+    def _first_threading(self, query: Query, plan: np.ndarray, strays: Strays) -> Task[np.ndarray]:
         """The residues' sites in the first threading of any core that completes `plan`."""
-        fitting = start_fitting(plan, self._length, core.bit_count(), strays)
+        # A limited budget is too little to repay compiling the sieve.
+        sieve = start_sieve(plan, self._length) if self._budget.work == inf else None
+        state = start_threading(plan, self._length, query.area, strays)
         yield _START_WORK + _PLAN_WORK * len(plan)
-        for shapes, work in batches:
+        for shapes, work in shape_batches(query, self._budget):
+            if sieve:
+                work += _SIEVE_WORK * len(shapes)
+                shapes = shapes[np.flatnonzero(passes(sieve, shapes))]
             yield work
-            while len(shapes) or fitting.cursor["active"][0]:
-                found, taken, work = _thread(shapes, fitting, slice_size(self._budget))
+            while len(shapes) or state.cursor["active"][0]:
+                found, taken, work = thread(state, shapes, slice_size(self._budget))
                 yield work
                 if found:
-                    return fitting.sites[:-1]
+                    return state.sites[:-1]
                 shapes = shapes[taken:]
         return None
-
-
-@kernel
-def _thread(shapes: np.ndarray, fitting: Fitting, allowance: int) -> tuple[bool, int, int]:
-    """Returns whether a fold was found, how many of the shapes were taken up, and the work."""
-    taken = spent = 0
-    while spent < allowance:
-        if fitting.cursor[0].active:
-            found, work = fit_core(fitting, allowance - spent)
-            spent += work
-            if found:
-                return True, taken, spent
-        elif taken == len(shapes):
-            break
-        else:
-            take_core(fitting, shapes[taken])
-            taken, spent = taken + 1, spent + _PAINT_WORK
-    return False, taken, spent

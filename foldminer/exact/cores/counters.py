@@ -1,8 +1,8 @@
 """What a fold with a given number of contacts can still afford, on the square lattice in HP.
 
-There is a ledger for the even H and one for the odd. Each packs seven counters into a word, with
-a guard bit above each counter, so that one subtraction pays for a move and one mask shows
-whether any counter went below zero.
+The even H have seven counters, and so have the odd. Each seven are packed into one word, with a
+guard bit above each counter, so that one subtraction pays for a move and one mask shows whether
+any counter went below zero.
 
 A side of an H is *exposed* if no H lies there. An exposed side carries a bond to a P or is
 *wasted*. The *core* is one cluster of H, and an H outside it is *stray*. A *lone* P is bonded to
@@ -11,7 +11,7 @@ two H of the core, and a *nook* is a site outside the core that touches it on tw
 
 import numpy as np
 
-from foldminer._numba.bits import popcount, touching
+from foldminer._numba.bits import popcount, signed, touching
 from foldminer._numba.jit import step
 from foldminer.exact.groups import PARITIES, face_counts, runs_plus_contacts
 
@@ -28,34 +28,34 @@ CROWDING = 1 << 36
 LOOSE = 1 << 45
 """Exposed sides that no lone P is bonded to. A site gives a lone P two sides or none."""
 NOOKS = 1 << 54
-"""Nooks, less one for each lone P once the core is drawn."""
+"""Nooks, less one for each lone P once the core is complete."""
 
 STRAY_WASTE = PLACES
-"""Wasted sides of strays. It takes over the counter that drawing the core has emptied."""
+"""Wasted sides of strays. It takes over the counter that listing the core has emptied."""
 
-OVERDRAFT = 256
-GUARDS = OVERDRAFT * (PLACES + BURIED + FLAT + CORNERS + CROWDING + LOOSE + NOOKS)
+GUARD = 256
+GUARDS = GUARD * (PLACES + BURIED + FLAT + CORNERS + CROWDING + LOOSE + NOOKS)
 
-# A site of the grid holds its count of neighbours in the core, and these flags.
+# In a threading, a site holds its count of neighbours in the core, and these flags.
 IN_CORE, TAKEN, STRAY = 8, 16, 32
-TERRAIN = 2 * TAKEN - 1
+SITE_KIND = 2 * TAKEN - 1  # masks all but STRAY
 
 # The role of an H of the core adds its count of bonds to P, and that of a P its bonds to the core.
 H_ROLE, P_ROLE, STRAY_ROLE = 0, 3, 6
 
 
-def open_ledgers(core: int, runs: int, length: int) -> tuple[int, ...]:
-    """The two ledgers for a core with this many runs, then the count of lone P for each."""
-    others = (1 << length) - 1 & ~core
+def initial_counters(core: int, runs: int, length: int) -> tuple[int, ...]:
+    """The even and the odd counters for a core with this many runs, then the lone P of each."""
+    others = ((1 << length) - 1) & ~core
     p_before, p_after = others << 1, others >> 1
-    lone = others & core << 1 & core >> 1
-    ledgers, lone_counts = [], []
+    lone = others & (core << 1) & (core >> 1)
+    counters, lone_counts = [], []
     for parity, waste in zip(PARITIES, wasted_sides(core, runs, length), strict=True):
         own = core & parity
         one_bond = (own & (p_before ^ p_after)).bit_count()
         two_bonds = (own & p_before & p_after).bit_count()
         lone_counts.append((lone & ~parity).bit_count())
-        ledgers.append(
+        counters.append(
             GUARDS
             + PLACES * own.bit_count()
             + BURIED * (own & ~(p_before | p_after)).bit_count()
@@ -64,7 +64,7 @@ def open_ledgers(core: int, runs: int, length: int) -> tuple[int, ...]:
             + CROWDING * (waste + lone_counts[-1])
             + LOOSE * (waste + one_bond + 2 * two_bonds - 2 * lone_counts[-1])
         )
-    return (*ledgers, *lone_counts)
+    return (*counters, *lone_counts)
 
 
 def wasted_sides(group: int, runs: int, length: int) -> tuple[int, int]:
@@ -75,13 +75,14 @@ def wasted_sides(group: int, runs: int, length: int) -> tuple[int, int]:
 
 
 @step
-def solvent(ledger: int) -> bool:
-    return ledger & GUARDS == GUARDS
+def none_negative(counters: int) -> bool:
+    """To test two words of counters at once, join them with `&`."""
+    return (counters & GUARDS) == GUARDS
 
 
 @step
 def row_cost(above: int, row: int, below: int, colour: int) -> int:
-    """What a row of a core costs the ledger of the H that stand on the `colour` bits."""
+    """What a row of a core costs the counters of the H that stand on the `colour` bits."""
     one, two, three, four = touching(above, below, row << 1, row >> 1)
     inside, outside = row & colour, ~(row | colour)
     beyond_first = popcount(inside & ~three) + popcount(inside & ~two) + popcount(inside & ~one)
@@ -99,20 +100,19 @@ def row_cost(above: int, row: int, below: int, colour: int) -> int:
 @step
 def least_row_cost(above: int, row: int, colour: int) -> int:
     """The part of `row_cost` that is certain before the row below is known."""
-    left, right = row << 1, row >> 1
-    two, three = (left & right) | (above & (left | right)), above & left & right
+    one, two, three, _ = touching(above, signed(0), row << 1, row >> 1)
     inside, outside = row & colour, ~(row | colour)
     return (
         PLACES * popcount(inside)
         + FLAT * popcount(inside & three)
-        + CORNERS * (popcount(inside & ~two) + popcount(inside & ~(above | left | right)))
+        + CORNERS * (popcount(inside & ~two) + popcount(inside & ~one))
         + CROWDING * popcount(outside & two)
         + (CROWDING + LOOSE) * popcount(outside & three)
     )
 
 
 def _placement_costs() -> np.ndarray:
-    costs = np.full((STRAY_ROLE + 1, TERRAIN + 1), OVERDRAFT)
+    costs = np.full((STRAY_ROLE + 1, SITE_KIND + 1), GUARD)
     for bonds, sides in np.ndindex(3, 5):
         if bonds <= sides:  # exposed sides for an H; sides that touch the core for a P
             spares_one, spares_two = bonds < 1 <= sides, bonds < 2 <= sides
@@ -123,4 +123,4 @@ def _placement_costs() -> np.ndarray:
 
 
 PLACEMENT_COSTS = _placement_costs()
-"""What it costs to place a residue, by its role and the terrain of the site."""
+"""What it costs to place a residue, by its role and the kind of the site."""
