@@ -1,5 +1,7 @@
 """The `foldminer` command, and the one place where errors become messages and exit statuses."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -64,3 +66,4 @@ def _explained(error: Exception) -> click.ClickException:
 @click.version_option(__version__)
 def main(debug: bool) -> None:
     """Fold proteins on a lattice. A lattice fold is a model, not an atomic structure."""
+    atexit.register(gc.freeze)  # or Python spends up to half a second on garbage as it leaves
