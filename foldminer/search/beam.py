@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer._numba.bits import choose, copy_record, scramble, signed, single, unsigned
+from foldminer._numba.bits import choose, copy_record, scramble, single, unsigned
 from foldminer._numba.jit import helper, step
 from foldminer.lattice.grid import HYDROPHOBIC, Grid
 
@@ -32,19 +32,20 @@ HOPELESS = single(1e6)
 
 _BINS = 256
 _BINS_PER_CONTACT = 32
-_TIP_MULTIPLIER = signed(0x2545F4914F6CDD1D)  # odd, so that different tips give different keys
+_TIP_MULTIPLIER = 0x2545F4914F6CDD1D  # odd, so that different tips give different keys
 _SLOT_SHIFT = 24  # the lowest bits of a key are the least mixed
 
-_LINK = np.dtype((np.record, [("site", np.int32), ("parent", np.int32)]))
-_NODE_FIELDS = [
-    ("energy", np.int64),
-    ("core", np.int64),  # a hash of the sites of hydrophobic residues
-    ("site", np.int32),
-    ("parent", np.int32),
-    ("shared", np.int32),  # levels in common with the node before it
-    ("bias", np.float32),  # what the guide has added to the energy so far, in contacts
-]
-_NODE = np.dtype((np.record, _NODE_FIELDS))
+_LINK = np.dtype([("site", np.int32), ("parent", np.int32)])
+_NODE = np.dtype(
+    [
+        ("energy", np.int64),
+        ("core", np.int64),  # a hash of the sites of hydrophobic residues
+        ("site", np.int32),
+        ("parent", np.int32),
+        ("shared", np.int32),  # levels in common with the node before it
+        ("bias", np.float32),  # what the guide has added to the energy so far, in contacts
+    ]
+)
 
 
 class Beam(NamedTuple):

@@ -11,17 +11,8 @@ import numpy as np
 from foldminer._numba.bits import choose, lowest_bit, random_bits, scramble, single, unsigned
 from foldminer._numba.jit import kernel, step
 from foldminer.lattice.grid import Grid, cell, energy_at, read_bond, spoiled_at
-from foldminer.search.beam import (
-    HOPELESS,
-    Beam,
-    add_child,
-    add_root,
-    core_key,
-    new_beam,
-    open_level,
-    select,
-    visit,
-)
+from foldminer.search import beam as beams
+from foldminer.search.beam import HOPELESS, Beam
 from foldminer.search.core.cost_to_go import (
     FAR,
     NONE,
@@ -105,7 +96,7 @@ def _rank(beam: Beam, guide: _Guide, grid: Grid, level: int, index: int, noise: 
         rank += _outlook(guide, waiting, other_tip, child.site)
         tips += other_tip << _SITE_BITS
     beam.ranks[unsigned(index)] = rank
-    beam.keys[unsigned(index)] = core_key(child.core, tips)
+    beam.keys[unsigned(index)] = beams.core_key(child.core, tips)
 
 
 @step
@@ -118,7 +109,7 @@ def _expand(beam: Beam, guide: _Guide, level: int, leaves: int, state: np.ndarra
     count, shared = 0, level
     for leaf in range(leaves):
         parent = beam.leaves[leaf]
-        visit(beam, grid, level - 1, leaf, parent.shared)
+        beams.visit(beam, grid, level - 1, leaf, parent.shared)
         shared = min(shared, parent.shared)
         noise = random_bits(state)
         tip = grid.sites[anchor]
@@ -135,7 +126,8 @@ def _expand(beam: Beam, guide: _Guide, level: int, leaves: int, state: np.ndarra
             all_empty += own_empty
             bias = single(guide.weights.spoil) * spoiled_at(grid, guide.spoils, code, site)
             bias += toll(guide.box, residue, site) - own_empty
-            add_child(beam, count, leaf, shared, code, site, energy_at(grid, code, site), bias)
+            gain = energy_at(grid, code, site)
+            beams.add_child(beam, count, leaf, shared, code, site, gain, bias)
             _rank(beam, guide, grid, level, count, noise)
             noise >>= _NOISE_BITS
             count, shared = count + 1, level
@@ -162,17 +154,17 @@ def grow_in_box(
     segments = find_segments(order, len(grid.codes))
     to_go = cost_to_go(box, segments, weights.foresight * weights.scale)
     guide = _Guide(box, np.array(grid.steps), segments, to_go, spoils, weights)
-    beam = new_beam(order, max(width, len(box.starts)), len(grid.steps))
+    beam = beams.new_beam(order, max(width, len(box.starts)), len(grid.steps))
     work = to_go.size // _SITES_PER_WORK
     leaves = len(box.starts)
     for index in range(leaves):
         site = box.starts[index]
         grid.cells[site] = 0
-        add_root(beam, index, site, toll(box, order[0], site), scramble(site))
+        beams.add_root(beam, index, site, toll(box, order[0], site), scramble(site))
     for level in range(1, len(order)):
-        open_level(beam, grid, level - 1)
+        beams.open_level(beam, grid, level - 1)
         count = _expand(beam, guide, level, leaves, state)
-        leaves = select(beam, level, leaves, count)
+        leaves = beams.select(beam, level, leaves, count)
         work += count
         if not leaves:
             return False, work
@@ -180,8 +172,8 @@ def grow_in_box(
     for leaf in range(leaves):
         if beam.leaves[leaf].energy < beam.leaves[best].energy:
             best = leaf
-    open_level(beam, grid, len(order) - 1)
-    visit(beam, grid, len(order) - 1, best, 0)
+    beams.open_level(beam, grid, len(order) - 1)
+    beams.visit(beam, grid, len(order) - 1, best, 0)
     for level in range(1, len(order)):
         for bond in range(max(order[level] - 1, 0), min(order[level] + 1, len(directions))):
             read_bond(grid, directions, bond)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer._numba.bits import choose, random_bits, single, unsigned
+from foldminer._numba.bits import choose, random_bits, signed, single, unsigned
 from foldminer._numba.jit import helper, kernel, step
 from foldminer.lattice.grid import (
     CLASH,
@@ -21,18 +21,8 @@ from foldminer.lattice.grid import (
     read_bond,
     spoiled_at,
 )
-from foldminer.search.beam import (
-    HOPELESS,
-    Beam,
-    add_child,
-    add_root,
-    core_key,
-    merge,
-    new_beam,
-    open_level,
-    select,
-    visit,
-)
+from foldminer.search import beam as beams
+from foldminer.search.beam import HOPELESS, Beam
 from foldminer.search.splice import Donor, ending, measure
 from foldminer.search.window.network import Forecast, energy_to_come
 from foldminer.search.window.view import PLANES, Bitboard, View, surroundings, view, view_key
@@ -101,7 +91,7 @@ def branch(
         rightwards = (direction == _RIGHT) - (direction == _LEFT)
         bias = single(guide.weights.spoil) * spoiled_at(grid, guide.spoils, code, site)
         bias -= single(guide.weights.drift * rightwards)
-        add_child(beam, count, leaf, shared, code, site, energy_at(grid, code, site), bias)
+        beams.add_child(beam, count, leaf, shared, code, site, energy_at(grid, code, site), bias)
         column = unsigned(count)
         views[0, column], views[1, column] = occupied[direction]
         views[2, column], views[3, column] = hydrophobic[direction]
@@ -119,17 +109,6 @@ def view_of(views: np.ndarray, index: int) -> View:
 
 
 @step
-def _look(views: np.ndarray, count: int, tip_is_h: bool) -> None:
-    """Turn the children's surroundings into views, in a loop of its own so that it vectorises."""
-    for index in range(count):
-        occupied = Bitboard(views[0, index], views[1, index])
-        hydrophobic = Bitboard(views[2, index], views[3, index])
-        seen = view(occupied, hydrophobic, tip_is_h)
-        for plane in range(PLANES):
-            views[plane, index] = seen[plane]
-
-
-@step
 def appraise(
     beam: Beam,
     grid: Grid,
@@ -139,10 +118,16 @@ def appraise(
     count: int,
     state: np.ndarray,
 ) -> None:
-    """Give the children their ranks, and merge those that see the same."""
+    """Turn the children's surroundings into views and ranks, and merge those that see the same."""
     residue = beam.order[level]
     goes_on = residue < len(grid.codes) - 1
-    _look(views, count, (grid.codes[residue] & HYDROPHOBIC) != 0)
+    tip_is_h = (grid.codes[residue] & HYDROPHOBIC) != 0
+    for index in range(count):  # a loop of its own, so that it vectorises
+        occupied = Bitboard(views[0, index], views[1, index])
+        hydrophobic = Bitboard(views[2, index], views[3, index])
+        seen = view(occupied, hydrophobic, tip_is_h)
+        for plane in range(PLANES):
+            views[plane, index] = seen[plane]
     weights = guide.weights
     salt = random_bits(state) | 1
     for index in range(count):
@@ -151,15 +136,15 @@ def appraise(
         key = beam.keys[index] = view_key(seen)
         rank = single(child.energy) * single(weights.scale) + child.bias
         rank += single(weights.trust) * energy_to_come(guide.network, level, seen)
-        draw = ((key + index) * salt) >> (64 - _NOISE_BITS)
+        draw = signed((key + index) * salt) >> (64 - _NOISE_BITS)
         rank += single(draw) * single(weights.noise / (1 << _NOISE_BITS))
         trapped = (seen.reach_even == 0) & goes_on
         beam.ranks[index] = rank + _TRAPPED * single(trapped)
     # Chains that differ only in their loops of P would flood the beam, so they merge as well.
-    merge(beam, count)
+    beams.merge(beam, count)
     for index in range(count):
         child = beam.children[index]
-        beam.keys[index] = core_key(child.core, child.site)
+        beam.keys[index] = beams.core_key(child.core, child.site)
 
 
 @step
@@ -195,9 +180,9 @@ def extend(
     order = np.empty(last - first + 1, np.int64)  # np.arange takes longer to compile
     for level in range(len(order)):
         order[level] = first + level
-    beam = new_beam(order, width, len(grid.steps))
+    beam = beams.new_beam(order, width, len(grid.steps))
     views = new_views(beam)
-    add_root(beam, 0, grid.sites[first], 0.0, 0)
+    beams.add_root(beam, 0, grid.sites[first], 0.0, 0)
     grid.cells[grid.sites[first]] = 0  # `visit` puts the root back
 
     best = ceiling = stretch.ceiling - head_energy  # the beam counts energy from the root on
@@ -206,10 +191,10 @@ def extend(
     tip = first
     while leaves and tip <= last:
         level = tip - first
-        open_level(beam, grid, level)
+        beams.open_level(beam, grid, level)
         count, shared = 0, level + 1
         for leaf in range(leaves):
-            visit(beam, grid, level, leaf, beam.leaves[leaf].shared)
+            beams.visit(beam, grid, level, leaf, beam.leaves[leaf].shared)
             if tip >= stretch.splice_from:
                 energy, symmetry = ending(grid, donor, tip, beam.leaves[leaf].energy, best)
                 if energy < best:
@@ -219,7 +204,7 @@ def extend(
                 count, shared = branch(beam, grid, guide, views, level + 1, leaf, count, shared)
         if tip < last:
             appraise(beam, grid, guide, views, level + 1, count, state)
-            leaves = select(beam, level + 1, leaves, count)
+            leaves = beams.select(beam, level + 1, leaves, count)
         ranked += count
         tip += 1
     lift(grid, tip)

@@ -110,13 +110,6 @@ def _transposed(word: int, wanted: int) -> int:
 
 
 @step
-def _beside(reach: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
-    """The sites of `reach` that are in at least one of four words, and in at least two."""
-    by_one, by_two, _, _ = touching(a, b, c, d)
-    return reach & by_one, reach & by_two
-
-
-@step
 def _flood(occupied_odd: int, occupied_even: int) -> Bitboard:
     """The free sites that the tip can walk to."""
     odd, even = _TIP, unsigned(0)
@@ -134,13 +127,13 @@ def view(occupied: Bitboard, hydrophobic: Bitboard, tip_is_h: bool) -> View:
     left = popcount(occupied.odd & _LEFT.odd) + popcount(occupied.even & _LEFT.even)
     right = popcount(occupied.odd & _RIGHT.odd) + popcount(occupied.even & _RIGHT.even)
     mirror = unsigned((left - right) >> 63)  # all ones if there is more on the right
-    reach = _flood(_transposed(occupied.odd, mirror), _transposed(occupied.even, mirror))
+    odd, even = _flood(_transposed(occupied.odd, mirror), _transposed(occupied.even, mirror))
 
     h = _transposed(hydrophobic.even, mirror)
-    by_one_odd, by_two_odd = _beside(reach.odd, h, h << _COLUMN, h << _ROW, h << _DIAGONAL)
+    one_odd, two_odd, _, _ = touching(h, h << _COLUMN, h << _ROW, h << _DIAGONAL)
     h = _transposed(hydrophobic.odd, mirror) | (_TIP * unsigned(tip_is_h))
-    by_one_even, by_two_even = _beside(reach.even, h, h >> _COLUMN, h >> _ROW, h >> _DIAGONAL)
-    return View(reach.odd, reach.even, by_one_odd, by_one_even, by_two_odd, by_two_even)
+    one_even, two_even, _, _ = touching(h, h >> _COLUMN, h >> _ROW, h >> _DIAGONAL)
+    return View(odd, even, odd & one_odd, even & one_even, odd & two_odd, even & two_even)
 
 
 @step
