@@ -80,12 +80,10 @@ def forward(
     blocks: int,
     codes: np.ndarray,
     ends: np.ndarray,
-    start: int,
-    stop: int,
     cells: np.ndarray,
     begins: np.ndarray,
 ) -> tuple[float, int]:
-    """The log-odds in bits that codes[start:stop] holds a domain, and its likeliest last residue.
+    """The log-odds in bits that `codes` holds a domain, and its likeliest last residue.
 
     `ends` has the prior weights of starting and of stopping at each residue. `cells` gets an empty
     row and then one for each residue. `begins` gets each residue's starting weight on the scale of
@@ -98,9 +96,11 @@ def forward(
         through = through * load(moves, block * MOVES + DD)
     for offset in range(0, width, FLOAT_LANES):
         store(cells, offset, spread(np.float32(0)))
-    likelihood, peak, last, scale, shift = 0.0, 0.0, start, 1.0, 0
-    for residue in range(start, stop):
-        here = (residue - start + 1) * width
+    likelihood = peak = 0.0
+    last = shift = 0
+    scale = 1.0  # 2 ** -shift
+    for residue in range(len(codes)):
+        here = (residue + 1) * width
         begin = ends[0, residue] * scale
         raised = 0.0
         if begin < _LEAST_BEGIN:
@@ -139,7 +139,6 @@ def trace(
     moves: np.ndarray,
     first_block: int,
     blocks: int,
-    start: int,
     last: int,
     cells: np.ndarray,
     begins: np.ndarray,
@@ -153,7 +152,7 @@ def trace(
     width = blocks * CELLS
     residue, state, column, best = last, MATCH, 0, 0.0
     for candidate in range(blocks * FLOAT_LANES):
-        match = cells[(last - start + 1) * width + _place(candidate, blocks, CELLS)]
+        match = cells[(last + 1) * width + _place(candidate, blocks, CELLS)]
         leaving = match * moves[_place(candidate, blocks, MOVES) + LEAVE]
         if leaving > best:
             column, best = candidate, leaving
@@ -164,9 +163,9 @@ def trace(
         entry = moves[_place(column, blocks, MOVES) + ENTER]
         if state != INSERT:
             column -= 1
-        if column < 0 or residue < start:
+        if column < 0 or residue < 0:
             return residue + 1
-        cell = (residue - start + 1) * width + _place(column, blocks, CELLS)
+        cell = (residue + 1) * width + _place(column, blocks, CELLS)
         move = _place(column, blocks, MOVES)
         match, insert, delete = cells[cell + MATCH], cells[cell + INSERT], cells[cell + DELETE]
         if state == INSERT:

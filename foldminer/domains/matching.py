@@ -21,8 +21,8 @@ from foldminer.sequences.aminos import BACKGROUND, UNKNOWN
 LEAST_EVIDENCE = 9.0
 """In bits, for a candidate to be tried against a library that is not crowded."""
 FURTHER_EVIDENCE = 3.0
-"""How much more it needs where another match is already SETTLED_BITS strong."""
-SETTLED_BITS = 30.0
+"""How much more it needs where another match already has STRONG_BITS."""
+STRONG_BITS = 30.0
 SURE_EVIDENCE = 20.0
 FAILURES, SURE_FAILURES = 20, 60
 """For each 300 residues, how many candidates may fail before those short of SURE_EVIDENCE are
@@ -106,11 +106,11 @@ class Matcher:
     def __init__(self, packed: PackedProfiles, codes: np.ndarray, least_bits: float) -> None:
         self._packed, self._codes, self._least_bits = packed, codes, least_bits
         self._ends = end_weights(len(codes))
-        self._settled = bytearray(len(codes))
+        self._explained = bytearray(len(codes))
         self.found: dict[int, list[Match]] = defaultdict(list)
         """Each family's matches, which never overlap, in order."""
 
-    def search(self, crowding_bits: float = 0.0) -> None:
+    def search(self, crowding_bits: float) -> None:
         """Find the matches of at least `least_bits` round the seeds."""
         least = LEAST_EVIDENCE + BITS_PER_DOUBLING * crowding_bits
         failures, stretches = 0, 1 + len(self._codes) // 300
@@ -118,7 +118,7 @@ class Matcher:
         for evidence, (family, residue, diagonal) in shortlist(self._packed, self._codes, least):
             if failures >= stretches * (FAILURES if evidence < SURE_EVIDENCE else SURE_FAILURES):
                 break
-            if evidence < least + FURTHER_EVIDENCE and self._settled[residue]:
+            if evidence < least + FURTHER_EVIDENCE and self._explained[residue]:
                 continue
             if by_family[family] >= FAILURES or not self._follow(family, residue, diagonal):
                 failures += 1
@@ -152,8 +152,8 @@ class Matcher:
             if match is None:
                 return False
             insort(found, match, key=BY_START)
-            if match.bits >= SETTLED_BITS:
-                self._settled[match.start : match.stop] = b"\1" * len(match.path)
+            if match.bits >= STRONG_BITS:
+                self._explained[match.start : match.stop] = b"\1" * len(match.path)
 
     def best_match(self, family: int, start: int, ends: np.ndarray, least: float) -> Match | None:
         """In the stretch from `start` that `ends` covers, if it has `least` bits. See `forward`."""
@@ -162,12 +162,10 @@ class Matcher:
         length = ends.shape[1]
         codes, cells = self._codes[start : start + length], _room(blocks * (length + 1))
         begins, path = np.empty((2, length)), np.empty(length, np.int32)
-        bits, last = forward(
-            odds, moves, first_block, blocks, codes, ends, 0, length, cells, begins
-        )
+        bits, last = forward(odds, moves, first_block, blocks, codes, ends, cells, begins)
         if not bits >= least:
             return None
-        first = trace(moves, first_block, blocks, 0, last, cells, begins, path)
+        first = trace(moves, first_block, blocks, last, cells, begins, path)
         path = path[first : last + 1]
         bias = _composition_bits(odds, first_block, blocks, codes[first:], path)
         bits -= begins[1, first] + np.logaddexp2(0, bias - _BIAS_PRIOR_BITS)

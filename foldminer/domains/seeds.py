@@ -31,7 +31,7 @@ TILE_COLUMNS = 8
 """As many as `_sweep` names, each in a register."""
 SEED_RESIDUES = 16
 """A seed is the best cell in so many residues of one tile."""
-_HIGHEST_BAR = 30 * UNITS_PER_BIT
+_HIGHEST_THRESHOLD = 30 * UNITS_PER_BIT
 _ROW_BYTES = TILE_COLUMNS * BYTE_LANES
 _TILE_BYTES = (UNKNOWN + 1) * _ROW_BYTES
 
@@ -89,12 +89,12 @@ def find_seeds(scores: np.ndarray, codes: np.ndarray, bits: float) -> np.ndarray
     """Rows of score, residue and place (tile and lane) for the stretches that reach `bits`.
 
     `scores` is indexed by tile, amino acid, column and lane. A sequence of low complexity can
-    match nearly everywhere. The bar is then raised, though never so far as to lose a clear match.
+    match nearly everywhere. The threshold then rises, but never so far as to lose a clear match.
     """
     edge = aligned((len(codes) + 1, BYTE_LANES), np.int8)
     seeds = np.empty((len(scores) * 2 + 50 * len(codes) + 1000, 3), np.int32)
     threshold = round(bits * UNITS_PER_BIT)
     while (count := _sweep(scores, codes, threshold, edge, seeds)) < 0:
-        threshold = max(threshold, min(threshold + threshold // 3, _HIGHEST_BAR))
+        threshold = max(threshold, min(threshold + threshold // 3, _HIGHEST_THRESHOLD))
         seeds = np.empty((2 * len(seeds), 3), np.int32)
     return seeds[:count]

@@ -32,9 +32,8 @@ def family_files(paths: Iterable[str | Path]) -> list[Path]:
     for path in map(Path, paths):
         inside = [file for file in sorted(path.glob("[!.]*")) if file.is_file()]
         copies = {file.with_name(file.name + ".h3m") for file in inside}
-        files += [one for one in inside if one.suffix not in _INDEXES and one not in copies] or [
-            path
-        ]
+        kept = [file for file in inside if file.suffix not in _INDEXES and file not in copies]
+        files += kept or [path]
     return files
 
 
@@ -43,13 +42,13 @@ def read_families(files: Iterable[Path]) -> Iterator[HMM]:
     homes: dict[str, Path] = {}
     for path in files:
         for profile in _profiles(path):
-            label = profile.accession or profile.name
-            if label in homes:
+            key = profile.accession or profile.name
+            if key in homes:
                 raise InputError(
-                    f"{source_name(homes[label])} and {source_name(path)} both hold a family "
-                    f"called {printable(label)}; rename one, or merge them"
+                    f"{source_name(homes[key])} and {source_name(path)} both hold a family "
+                    f"called {printable(key)}; rename one, or merge them"
                 )
-            homes[label] = path
+            homes[key] = path
             yield profile
 
 

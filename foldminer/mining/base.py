@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_array, check_random_state, check_X_y
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_feature_names_in, check_array, check_X_y, validate_data
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from foldminer.errors import InputError, OptionError
+
+Split = tuple[np.ndarray, np.ndarray]
+"""The rows to train on, and the rows to test on."""
 
 
 class AllowsMissing:
@@ -31,6 +35,7 @@ class NeedsClasses:
 
 def feature_names(estimator: Any, given: Any = None) -> np.ndarray:
     """The names of the columns that `estimator` was fitted on: x0, x1, ... if they had none."""
+    check_is_fitted(estimator)
     return _check_feature_names_in(estimator, given)
 
 
@@ -57,6 +62,20 @@ def class_codes(y: np.ndarray) -> np.ndarray:
     return codes
 
 
+def stratified_splits(classes: np.ndarray, folds: int, random_state: Any) -> list[Split]:
+    """Deal each class's rows out in turn, so that a class of two rows is never wholly held out.
+
+    scikit-learn's `StratifiedKFold` refuses a table in which every class is that small.
+    """
+    order = check_random_state(random_state).permutation(len(classes))
+    order = order[np.argsort(classes[order], kind="stable")]
+    fold_of = np.argsort(order) % folds
+    return [
+        (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
+        for fold in range(min(folds, len(classes)))
+    ]
+
+
 def is_categorical(X: Any) -> np.ndarray:
     """Whether each column of a DataFrame holds categories or text."""
     return np.array([dtype.kind in "OSU" for dtype in X.dtypes.tolist()], bool)
@@ -74,6 +93,8 @@ def read_numbers(estimator: Any, X: Any, *y: Any, reset: bool = True, **checks: 
     A DataFrame is converted whole, as scikit-learn's look at each of thousands of columns
     takes longer than most fits here.
     """
+    if not reset:
+        check_is_fitted(estimator)
     allows = isinstance(estimator, AllowsMissing)
     checks |= {"dtype": float, "ensure_all_finite": "allow-nan" if allows else True}
     if not hasattr(X, "iloc") or X.ndim != 2:
@@ -93,9 +114,10 @@ def read_mixed(estimator: Any, X: Any, *y: Any, reset: bool = True) -> Any:
         if reset:
             estimator.categorical_ = np.zeros(estimator.n_features_in_, bool)
         return data
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
     if reset:
         estimator.categorical_ = is_categorical(X)
+    check_is_fitted(estimator)
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
     mask = estimator.categorical_
     if mask.any():
         columns = category_columns(X, mask)
@@ -111,9 +133,14 @@ def read_mixed(estimator: Any, X: Any, *y: Any, reset: bool = True) -> Any:
 
 def _codes(column: pd.Categorical, kind: pd.CategoricalDtype) -> np.ndarray:
     """-1 for a missing cell, and for a category that fitting never met."""
-    return (
-        column.codes if column.dtype is kind else kind.categories.get_indexer(column.astype(object))
-    )
+    if column.dtype is kind:
+        return column.codes
+    return kind.categories.get_indexer(column.astype(object))
+
+
+def column_means(X: np.ndarray) -> np.ndarray:
+    """Of the cells that are present, and 0 for an empty column."""
+    return np.nansum(X, axis=0) / np.maximum((~np.isnan(X)).sum(axis=0), 1)
 
 
 def unit_range(X: np.ndarray, categorical: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The default classifier: trees, a kernel machine and a linear model, weighed by their record."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,6 @@ from sklearn.linear_model import RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from foldminer.mining.base import check_counts, class_codes, read_numbers
 from foldminer.mining.relief import ReliefF
@@ -29,20 +29,23 @@ _PULL_TO_EVEN = 0.1
 """How firmly the weights are held together where the rows say little."""
 
 
+@dataclass(eq=False, repr=False)
 class Blend(ClassifierMixin, BaseEstimator):
     """A classifier that needs no tuning, for tall tables and wide ones.
 
     Extra trees, kernel ridge regression and linear ridge regression each score the classes.
     Every training row also has scores from models that never saw it, out of bag or left out in
     closed form. These fit `weights_`, the three weights of a softmax, at no cost of refitting.
+
+    Parameters
+    ----------
+    n_trees, n_jobs : how many extra trees there are, and how many threads fit them.
     """
 
-    def __init__(
-        self, n_trees: int = 200, *, n_jobs: int | None = None, random_state: Any = 0
-    ) -> None:
-        self.n_trees = n_trees
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_trees: int = 200
+    _: KW_ONLY
+    n_jobs: int | None = None
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(self, "n_trees")
@@ -63,8 +66,8 @@ class Blend(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = self._scaler.transform(read_numbers(self, X, reset=False))
+        X = read_numbers(self, X, reset=False)
+        X = self._scaler.transform(X)
         blocks = np.array_split(X, 1 + len(X) // _KERNEL_ROWS)
         scores = [
             np.sqrt(self._trees.predict_proba(X)),

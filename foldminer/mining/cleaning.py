@@ -1,16 +1,22 @@
 """Imputation, scaling and outliers, for tables of numbers and categories."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
-from sklearn.utils.validation import check_is_fitted
 
 from foldminer.errors import OptionError
-from foldminer.mining.base import AllowsMissing, category_columns, is_categorical, read_mixed
+from foldminer.mining.base import (
+    AllowsMissing,
+    category_columns,
+    column_means,
+    is_categorical,
+    read_mixed,
+)
 
 
 class _DecimalScaler:
@@ -33,28 +39,33 @@ SCALERS = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Scale the numbers (`none`, `minmax`, `zscore` or `decimal`) and leave categories alone.
+    """Scale the numbers and leave categories alone. A DataFrame stays one.
 
-    With `impute`, a missing number first becomes its column's mean. A DataFrame stays one.
+    Parameters
+    ----------
+    scale : `none`, `minmax`, `zscore` or `decimal`.
+    impute : whether a missing number first becomes its column's mean.
     """
 
-    def __init__(self, scale: str = "none", *, impute: bool = True) -> None:
-        self.scale = scale
-        self.impute = impute
+    scale: str = "none"
+    _: KW_ONLY
+    impute: bool = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.scale not in SCALERS:
             raise OptionError(f"unknown scale {self.scale!r}; choose from {', '.join(SCALERS)}")
-        values, self._framed = read_mixed(self, X), isinstance(X, pd.DataFrame)
+        values = read_mixed(self, X)
+        self._framed = isinstance(X, pd.DataFrame)
+        self.means_ = column_means(values)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty columns
-            self.means_ = np.nan_to_num(np.nanmean(values, axis=0))
             self.scaler_ = SCALERS[self.scale]().fit(self._filled(values))
         return self
 
     def transform(self, X: Any) -> Any:
-        check_is_fitted(self)
-        values = np.array(self.scaler_.transform(self._filled(read_mixed(self, X, reset=False))))
+        values = read_mixed(self, X, reset=False)
+        values = np.array(self.scaler_.transform(self._filled(values)))
         if not (self._framed and isinstance(X, pd.DataFrame)):
             return values
         frame = pd.DataFrame(values, X.index, X.columns, copy=False)

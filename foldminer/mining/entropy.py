@@ -1,5 +1,6 @@
 """Unsupervised ranking of features by the entropy of similarity (Dash and Liu 2000)."""
 
+from dataclasses import KW_ONLY, dataclass
 from math import ceil, exp, log, sqrt
 from typing import Any, NamedTuple, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from foldminer._numba.jit import kernel, step
-from foldminer.mining.base import check_counts, read_mixed, unit_range
+from foldminer.mining.base import check_counts, column_means, read_mixed, unit_range
 from foldminer.mining.selector import Ranker
 
 ONE_AT_A_TIME = 40
@@ -15,6 +16,7 @@ ONE_AT_A_TIME = 40
 _CELLS_A_CALL = 1 << 22
 
 
+@dataclass(eq=False, repr=False)
 class EntropyRanker(Ranker):
     """Rank features without classes, by how much each helps rows to fall into clusters.
 
@@ -29,24 +31,21 @@ class EntropyRanker(Ranker):
     n_features_to_select : a count or a share. By default, the square root of the features.
     max_pairs : with more pairs of rows than this, a random sample of them is used.
 
-    `feature_importances_` runs from near 0, for the first feature removed, to 1 for the last.
+    Attributes
+    ----------
+    feature_importances_ : from near 0, for the first feature removed, to 1 for the last.
     """
 
-    def __init__(
-        self,
-        n_features_to_select: int | float | None = None,
-        *,
-        max_pairs: int = 5000,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.max_pairs = max_pairs
-        self.random_state = random_state
+    n_features_to_select: int | float | None = None
+    _: KW_ONLY
+    max_pairs: int = 5000
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_counts(self, "max_pairs")
         X = read_mixed(self, X)
-        columns = _filled(unit_range(X, self.categorical_).T.astype(float), self.categorical_)
+        X = unit_range(X, self.categorical_).astype(float)
+        columns = np.where(np.isnan(X), np.where(self.categorical_, -1, column_means(X)), X).T
         varying = np.ptp(columns, axis=1) > 0
         pairs = _Pairs(np.ascontiguousarray(columns), self.categorical_, *self._pairs(len(X)))
         removed, left = list(np.flatnonzero(~varying)), np.flatnonzero(varying)
@@ -73,12 +72,6 @@ class _Pairs(NamedTuple):
     categorical: np.ndarray
     first: np.ndarray
     second: np.ndarray
-
-
-def _filled(columns: np.ndarray, categorical: np.ndarray) -> np.ndarray:
-    missing = np.isnan(columns)
-    means = np.nansum(columns, axis=1) / np.maximum((~missing).sum(axis=1), 1)
-    return np.where(missing, np.where(categorical, -1, means)[:, None], columns)
 
 
 def _entropies_without(pairs: _Pairs, features: np.ndarray) -> np.ndarray:

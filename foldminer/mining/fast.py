@@ -1,5 +1,6 @@
 """FAST (Song, Ni and Wang 2013): one feature from each cluster of relevant features."""
 
+from dataclasses import KW_ONLY, dataclass
 from math import ceil, log2, sqrt
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ _SIGNIFICANCE = 0.01
 _ROUNDING = 1e-12
 
 
+@dataclass(eq=False, repr=False)
 class FAST(NeedsClasses, Selector):
     """Drop irrelevant features, cluster the rest on a spanning tree, and keep each cluster's best.
 
@@ -32,9 +34,9 @@ class FAST(NeedsClasses, Selector):
     clusters_ : the kept feature that stands for each feature, or -1 if it is irrelevant.
     """
 
-    def __init__(self, threshold: float | None = None, *, bins: int | None = None) -> None:
-        self.threshold = threshold
-        self.bins = bins
+    threshold: float | None = None
+    _: KW_ONLY
+    bins: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(self, optional="bins")

@@ -1,6 +1,7 @@
 """PPA with a genetic search for the few patterns that classify best."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from typing import Any, Self
 
@@ -9,19 +10,19 @@ from deap import base, tools
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import cross_val_score
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from foldminer.mining.base import (
     AllowsMissing,
     NeedsClasses,
+    Split,
     check_counts,
     class_codes,
     feature_names,
     numbered,
     read_numbers,
+    stratified_splits,
 )
 from foldminer.mining.ppa import PPA
-from foldminer.mining.splits import Split, stratified_splits
 
 Genes = tuple[int, ...]
 
@@ -40,6 +41,7 @@ class _Individual(tuple[int, ...]):
     fitness: _Fitness
 
 
+@dataclass(eq=False, repr=False)
 class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
     """Keep the patterns that classify best under cross-validation, and as few as will do.
 
@@ -62,24 +64,14 @@ class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
     front_ : the best accuracy found for each number of patterns on the Pareto front.
     """
 
-    def __init__(
-        self,
-        max_patterns: int | None = None,
-        *,
-        n_candidates: int | None = None,
-        estimator: Any = None,
-        cv: int = 5,
-        population: int = 24,
-        generations: int = 25,
-        random_state: Any = 0,
-    ) -> None:
-        self.max_patterns = max_patterns
-        self.n_candidates = n_candidates
-        self.estimator = estimator
-        self.cv = cv
-        self.population = population
-        self.generations = generations
-        self.random_state = random_state
+    max_patterns: int | None = None
+    _: KW_ONLY
+    n_candidates: int | None = None
+    estimator: Any = None
+    cv: int = 5
+    population: int = 24
+    generations: int = 25
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(self, "cv population generations", optional="max_patterns n_candidates")
@@ -96,12 +88,10 @@ class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
         X = read_numbers(self, X, reset=False)
         return self.ppa_.transform(X)[:, self.selected_]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self)
         feature_names(self, input_features)
         return numbered("pattern", self.ppa_.n_patterns_)[self.selected_]
 

@@ -1,6 +1,7 @@
 """Multi-level Mahalanobis-based Dimensionality Reduction (Jin, Ooi, Shen, Yu and Zhou 2003)."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
 from typing import Any, Self
 
@@ -9,7 +10,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from foldminer.mining.base import check_counts, feature_names, numbered, read_numbers
 from foldminer.mining.subspace import Subspace
@@ -26,6 +26,7 @@ _STRAY_LEVERAGE = (9, 25)
 _VARIANCE_FLOOR = 1e-6
 
 
+@dataclass(eq=False, repr=False)
 class MMDR(TransformerMixin, BaseEstimator):
     """Reduce each elliptical cluster of rows by its own PCA, and leave outliers as they are.
 
@@ -49,22 +50,13 @@ class MMDR(TransformerMixin, BaseEstimator):
     labels_ : each training row's cluster, from 0, or -1 for an outlier.
     """
 
-    def __init__(
-        self,
-        max_dimensions: int = 10,
-        *,
-        max_clusters: int = 10,
-        max_error: float = 0.1,
-        min_cluster_size: int = 20,
-        outlier_factor: float = 3.0,
-        random_state: Any = 0,
-    ) -> None:
-        self.max_dimensions = max_dimensions
-        self.max_clusters = max_clusters
-        self.max_error = max_error
-        self.min_cluster_size = min_cluster_size
-        self.outlier_factor = outlier_factor
-        self.random_state = random_state
+    max_dimensions: int = 10
+    _: KW_ONLY
+    max_clusters: int = 10
+    max_error: float = 0.1
+    min_cluster_size: int = 20
+    outlier_factor: float = 3.0
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_counts(self, "max_dimensions max_clusters min_cluster_size")
@@ -83,7 +75,7 @@ class MMDR(TransformerMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's cluster, from 0, or -1 for an outlier."""
-        return self._labels(self._read(X))
+        return self._labels(read_numbers(self, X, reset=False))
 
     def transform(self, X: Any) -> np.ndarray:
         """Where each row's cluster lies among the others, then the row's coordinates within it.
@@ -91,7 +83,7 @@ class MMDR(TransformerMixin, BaseEstimator):
         Coordinates compare only within a cluster, and are 0 past its dimensions. A matrix has no
         room for an unreduced row, so here outliers take their nearest cluster; see `approximate`.
         """
-        X = self._read(X)
+        X = read_numbers(self, X, reset=False)
         nearest = self._nearest(X)[0]
         local = np.zeros((len(X), self.n_dimensions_))
         for cluster, subspace in enumerate(self.subspaces_):
@@ -101,7 +93,7 @@ class MMDR(TransformerMixin, BaseEstimator):
 
     def approximate(self, X: Any) -> np.ndarray:
         """What is left of each row, in the table's own columns. Outliers come back unchanged."""
-        X = self._read(X).copy()
+        X = read_numbers(self, X, reset=False).copy()
         labels = self._labels(X)
         for cluster, subspace in enumerate(self.subspaces_):
             coordinates = subspace.project(X[labels == cluster])[0]
@@ -109,14 +101,9 @@ class MMDR(TransformerMixin, BaseEstimator):
         return X
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self)
         feature_names(self, input_features)
         centres = numbered("centre", self._places.shape[1])
         return np.append(centres, numbered("axis", self.n_dimensions_))
-
-    def _read(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return read_numbers(self, X, reset=False)
 
     def _subspace(self, rows: np.ndarray) -> Subspace:
         """A stray row would turn an axis to itself and so pass for a member; fit again without."""

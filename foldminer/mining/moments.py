@@ -15,6 +15,10 @@ class Moments:
 
     A missing cell (NaN) counts as its column's mean. The result depends on the order of the
     rows, to the last bit, but not on how they are divided among calls of `add`.
+
+    Parameters
+    ----------
+    names : of the columns.
     """
 
     def __init__(self, names: Iterable[str]) -> None:

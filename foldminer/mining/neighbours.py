@@ -91,7 +91,7 @@ def compare(a: np.float32, b: np.float32) -> tuple[np.float32, np.float32]:
 
 @kernel
 def _offer_strip(found: Neighbours, classes: np.ndarray, start: int, strip: np.ndarray) -> None:
-    """Each row meets its candidates in ascending order, which is what settles ties."""
+    """Each row meets its candidates in ascending order, which is what decides ties."""
     distances, rows = found
     for row in range(start, start + len(strip)):
         for other in range(row):

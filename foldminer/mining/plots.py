@@ -11,7 +11,7 @@ from foldminer._io.text import printable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_LABELS = 40
+_MOST_TICKS = 40
 _MOST_IN_LEGEND = 30
 _MOST_WRITTEN_COUNTS = 15
 _MARKERS = "os^Dv"
@@ -21,9 +21,8 @@ def scatter(table: pd.DataFrame, groups: pd.Series | None) -> "Figure":
     """The first two columns, or the only one against the row number, coloured by group."""
     figure, axes = _canvas()
     if table.shape[1] == 1:
-        table = pd.concat(
-            [pd.Series(range(1, len(table) + 1), table.index, name="row"), table], axis=1
-        )
+        rows = pd.Series(range(1, len(table) + 1), table.index, name="row")
+        table = pd.concat([rows, table], axis=1)
     x, y = table.iloc[:, :2].to_numpy().T
     codes, names = pd.factorize(np.zeros(len(x)) if groups is None else groups, sort=True)
     size = np.clip(6000 / len(x), 3, 24)
@@ -32,7 +31,7 @@ def scatter(table: pd.DataFrame, groups: pd.Series | None) -> "Figure":
         axes.scatter(x[codes == code], y[codes == code], size, linewidths=0, **_style(code))
         for code in range(len(names))
     ]
-    axes.set(xlabel=_label(table.columns[0]), ylabel=_label(table.columns[1]))
+    axes.set(xlabel=_caption(table.columns[0]), ylabel=_caption(table.columns[1]))
     _legend(figure, handles, names)
     return figure
 
@@ -51,15 +50,15 @@ def loadings(table: pd.DataFrame) -> "Figure":
     sizes = table.abs()
     places = pd.DataFrame({"pattern": sizes.to_numpy().argmax(axis=1), "size": sizes.max(axis=1)})
     places = places.sort_values(["pattern", "size"], ascending=[True, False])
-    shown = places.groupby("pattern").head(max(_MOST_LABELS // table.shape[1], 1)).index
+    shown = places.groupby("pattern").head(max(_MOST_TICKS // table.shape[1], 1)).index
     return _heat_map(table.loc[shown], "loading", cmap="RdBu_r", vmin=-1, vmax=1)[0]
 
 
 def importances(table: pd.DataFrame) -> "Figure":
-    shown = table.head(_MOST_LABELS)
+    shown = table.head(_MOST_TICKS)
     figure, axes = _canvas(height=2 + 0.16 * len(shown))
     axes.barh(range(len(shown)), shown["importance"], color=np.where(shown["kept"], "C0", "0.75"))
-    axes.set_yticks(range(len(shown)), map(_label, shown.index), fontsize=8)
+    axes.set_yticks(range(len(shown)), map(_caption, shown.index), fontsize=8)
     axes.set(xlabel="importance (kept features in blue)", ylim=(len(shown) - 0.4, -0.6))
     return figure
 
@@ -100,7 +99,7 @@ def dendrogram(merges: np.ndarray) -> "Figure":
     from scipy.cluster import hierarchy
 
     figure, axes = _canvas()
-    hierarchy.dendrogram(merges, _MOST_LABELS, "lastp", ax=axes, no_labels=True)
+    hierarchy.dendrogram(merges, _MOST_TICKS, "lastp", ax=axes, no_labels=True)
     axes.set(ylabel="Ward distance")
     return figure
 
@@ -116,9 +115,9 @@ def _heat_map(table: pd.DataFrame, meaning: str, **colours: Any) -> tuple["Figur
     rows, columns = table.shape
     figure, axes = _canvas(min(5 + 0.2 * columns, 16), min(3 + 0.16 * rows, 16))
     figure.colorbar(axes.imshow(table, aspect="auto", **colours), label=meaning)
-    if max(rows, columns) <= 2 * _MOST_LABELS:
-        axes.set_xticks(range(columns), map(_label, table.columns), rotation=90, fontsize=8)
-        axes.set_yticks(range(rows), map(_label, table.index), fontsize=8)
+    if max(rows, columns) <= 2 * _MOST_TICKS:
+        axes.set_xticks(range(columns), map(_caption, table.columns), rotation=90, fontsize=8)
+        axes.set_yticks(range(rows), map(_caption, table.index), fontsize=8)
     return figure, axes
 
 
@@ -128,9 +127,9 @@ def _style(code: int) -> dict[str, Any]:
 
 def _legend(figure: "Figure", handles: list[Any], names: Iterable[Any]) -> None:
     if 1 < len(handles) <= _MOST_IN_LEGEND:
-        figure.legend(handles, list(map(_label, names)), loc="outside right upper", fontsize=7)
+        figure.legend(handles, list(map(_caption, names)), loc="outside right upper", fontsize=7)
 
 
-def _label(name: Any) -> str:
+def _caption(name: Any) -> str:
     """matplotlib would read text between dollar signs as mathematics."""
     return printable(str(name), 30).replace("$", r"\$")

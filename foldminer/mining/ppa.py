@@ -1,15 +1,22 @@
 """Principal Pattern Analysis: components, rotated until each names a group of features."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import chdtrc
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from foldminer.errors import FoldminerWarning, InputError
-from foldminer.mining.base import AllowsMissing, check_counts, feature_names, numbered, read_numbers
+from foldminer.mining.base import (
+    AllowsMissing,
+    check_counts,
+    column_means,
+    feature_names,
+    numbered,
+    read_numbers,
+)
 from foldminer.mining.moments import Moments
 from foldminer.mining.varimax import varimax
 
@@ -33,6 +40,7 @@ class Bartlett(NamedTuple):
     p_value: float
 
 
+@dataclass(eq=False, repr=False)
 class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
     """Reduce a table to a few patterns, each a group of features that vary together.
 
@@ -56,9 +64,9 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
     kmo_, bartlett_ : tests of adequacy; None if the correlation matrix is singular.
     """
 
-    def __init__(self, n_patterns: int | None = None, *, keep_unexplained: bool = False) -> None:
-        self.n_patterns = n_patterns
-        self.keep_unexplained = keep_unexplained
+    n_patterns: int | None = None
+    _: KW_ONLY
+    keep_unexplained: bool = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = read_numbers(self, X)
@@ -100,7 +108,6 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
         return np.abs(self._standardise(X) @ self.components_.T).argmax(axis=1)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self)
         given = feature_names(self, input_features)
         names = numbered("pattern", self.n_patterns_)
         if not self.keep_unexplained:
@@ -119,7 +126,6 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
         return np.array(self._names or feature_names(self), object)[chosen]
 
     def _standardise(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
         X = read_numbers(self, X, reset=False)
         return np.nan_to_num((X - self.mean_) / self.scale_, copy=False)
 
@@ -184,9 +190,8 @@ def _centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     mean = X.mean(axis=0)
     if not np.isnan(mean).any():
         return mean, X - mean
-    present = ~np.isnan(X)
-    mean = np.where(present, X, 0).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
-    return mean, np.where(present, X - mean, 0)
+    mean = column_means(X)
+    return mean, np.where(np.isnan(X), 0, X - mean)
 
 
 def _eigenpairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

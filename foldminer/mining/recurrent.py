@@ -1,6 +1,7 @@
 """Wrapper selection, scored by an echo-state network."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from sklearn.utils import check_random_state
 
-from foldminer.mining.base import NeedsClasses, check_counts, class_codes, read_mixed
+from foldminer.mining.base import NeedsClasses, check_counts, class_codes, column_means, read_mixed
 from foldminer.mining.relief import ReliefF
 from foldminer.mining.selector import Selector
 
@@ -20,18 +21,19 @@ _PRODUCT_PAIRS = 15
 _PRODUCT_FEATURES = 2000
 _LEAST_GAIN = 0.01
 _FEEDBACK = 0.5
-"""The norm of the feedback weights. Below 1, the network settles on one state for each row."""
-_SETTLING_STEPS = 3
+"""The norm of the feedback weights. Below 1, the network converges to one state for each row."""
+_FEEDBACK_STEPS = 3
 _RIDGE = 0.3
 _CLIP = 4
 """Inputs are limited to this many deviations, so that an outlier cannot saturate the network."""
 
 
+@dataclass(eq=False, repr=False)
 class RecurrentSelector(NeedsClasses, Selector):
     """Find a few features that predict the class together, even if each alone says nothing.
 
     A subset's score is the leave-one-out r squared of a ridge read-out from a fixed random
-    network with feedback, after it has settled on each row. The search adds whichever feature,
+    network with feedback, in its steady state for each row. The search adds whichever feature,
     or failing that pair or triple, scores best, and drops features that no longer earn their
     place. ReliefF proposes the candidates, as do products of two features that follow the class.
 
@@ -41,22 +43,16 @@ class RecurrentSelector(NeedsClasses, Selector):
     n_units : the size of the network.
     max_rows : a longer table is sampled.
 
-    After fitting, `score_` is the kept subset's score, and `feature_importances_` is how much
-    of it each feature takes away when left out.
+    Attributes
+    ----------
+    score_, feature_importances_ : the kept subset's score, and what it loses without each feature.
     """
 
-    def __init__(
-        self,
-        max_features: int = 12,
-        *,
-        n_units: int = 48,
-        max_rows: int = 2500,
-        random_state: Any = 0,
-    ) -> None:
-        self.max_features = max_features
-        self.n_units = n_units
-        self.max_rows = max_rows
-        self.random_state = random_state
+    max_features: int = 12
+    _: KW_ONLY
+    n_units: int = 48
+    max_rows: int = 2500
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(self, "max_features n_units max_rows")
@@ -66,7 +62,7 @@ class RecurrentSelector(NeedsClasses, Selector):
         X, classes = X[rows], class_codes(y[rows])
         inputs = _standardised(X)
         targets = np.eye(classes.max() + 1)[classes]
-        network = _Network(inputs, targets - targets.mean(axis=0), self.n_units, random)
+        network = _EchoStateNetwork(inputs, targets - targets.mean(axis=0), self.n_units, random)
         network.read_as_categories(X, np.flatnonzero(self.categorical_), random)
         ranked = np.argsort(ReliefF().fit(inputs, classes).ranking_)
         chosen = _search(network, _proposals(inputs, network.targets, ranked), self.max_features)
@@ -79,7 +75,7 @@ class RecurrentSelector(NeedsClasses, Selector):
         return self
 
 
-class _Network:
+class _EchoStateNetwork:
     def __init__(
         self, inputs: np.ndarray, targets: np.ndarray, units: int, random: np.random.RandomState
     ) -> None:
@@ -104,17 +100,17 @@ class _Network:
     def score(self, subset: Subset) -> float:
         subset = tuple(sorted(subset))
         if subset not in self.scores:
-            self.scores[subset] = _leave_one_out(self._settle(list(subset)), self.targets)
+            self.scores[subset] = _leave_one_out(self._steady_state(list(subset)), self.targets)
         return self.scores[subset]
 
-    def _settle(self, subset: list[int]) -> np.ndarray:
+    def _steady_state(self, subset: list[int]) -> np.ndarray:
         drive = self.inputs[:, subset] @ self.input_weights[subset]
         for feature in self.category_drives.keys() & subset:
             weights, codes = self.category_drives[feature]
             drive += weights[codes]
         drive = drive * np.float32(len(subset) ** -0.5) + self.bias
         state = np.tanh(drive)
-        for _ in range(_SETTLING_STEPS):
+        for _ in range(_FEEDBACK_STEPS):
             state = np.tanh(drive + state @ self.feedback)
         return state
 
@@ -132,8 +128,7 @@ def _leave_one_out(states: np.ndarray, targets: np.ndarray) -> float:
 
 def _standardised(X: np.ndarray) -> np.ndarray:
     """Z-scores, with 0 for missing cells and constant columns."""
-    counts = np.maximum((~np.isnan(X)).sum(axis=0), 1)
-    centred = np.nan_to_num(X - np.nansum(X, axis=0) / counts)
+    centred = np.nan_to_num(X - column_means(X))
     deviation = centred.std(axis=0)
     return (centred / np.where(deviation > 0, deviation, 1)).clip(-_CLIP, _CLIP).astype(np.float32)
 
@@ -153,7 +148,7 @@ def _proposals(inputs: np.ndarray, targets: np.ndarray, ranked: np.ndarray) -> l
     return [singles, pairs + products, triples]
 
 
-def _search(network: _Network, proposals: list[list[Subset]], most: int) -> Subset:
+def _search(network: _EchoStateNetwork, proposals: list[list[Subset]], most: int) -> Subset:
     """Climb until no addition or removal raises the score by `_LEAST_GAIN` a feature."""
 
     def merit(subset: Subset) -> float:

@@ -1,5 +1,6 @@
 """Relief (Kira and Rendell 1992) and ReliefF (Kononenko 1994)."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import reduce
 from math import isqrt
 from typing import Any, NamedTuple, Self
@@ -17,6 +18,7 @@ _CELLS_A_CALL = 1 << 23
 _CELLS_WORTH_THREADS = 1 << 26
 
 
+@dataclass(eq=False, repr=False)
 class ReliefF(NeedsClasses, Ranker):
     """Weigh each feature by how much more it differs between near rows of unlike class than like.
 
@@ -29,19 +31,13 @@ class ReliefF(NeedsClasses, Ranker):
         above zero than the lowest weight is below it, which is how far noise reaches; but no
         more than 50 or a tenth of all, whichever is more. If none is, the square root of all.
     n_neighbors : near rows taken from each class, or all of a class that has fewer.
-    n_jobs : threads; -1 for all cores. The weights do not depend on it.
+    n_jobs : threads; -1 for all CPUs. The weights do not depend on it.
     """
 
-    def __init__(
-        self,
-        n_features_to_select: int | float | None = None,
-        *,
-        n_neighbors: int = 10,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.n_neighbors = n_neighbors
-        self.n_jobs = n_jobs
+    n_features_to_select: int | float | None = None
+    _: KW_ONLY
+    n_neighbors: int = 10
+    n_jobs: int | None = -1
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(self, "n_neighbors")
@@ -54,8 +50,9 @@ class ReliefF(NeedsClasses, Ranker):
         near = nearest_by_class(X, classes, count, plain=plain, threads=threads)
         shares = self._miss_shares(near, classes)
         shares[np.arange(len(X)), classes] = 1
-        shares /= np.maximum((near.rows >= 0).sum(axis=2), 1)
-        weights = _weights(_Pairs(X, classes, near.rows, shares), plain, threads)
+        found = (near.rows >= 0).sum(axis=2)
+        shares /= np.maximum(found, 1)
+        weights = _weights(_Pairs(X, classes, near.rows, found, shares), plain, threads)
         above_noise = int((weights > max(-weights.min(), 0)).sum())
         self._rank(weights, min(above_noise or isqrt(len(weights)), max(len(weights) // 10, 50)))
         return self
@@ -87,7 +84,8 @@ class _Pairs(NamedTuple):
     X: np.ndarray
     classes: np.ndarray
     near: np.ndarray
-    """Each row's neighbours of each class."""
+    found: np.ndarray
+    """Each row's neighbours of each class, and how many there are."""
     shares: np.ndarray
     """What each of those counts for."""
 
@@ -113,11 +111,11 @@ def _mixed_sums(
     pairs: _Pairs, start: int, stop: int, differences: np.ndarray, counts: np.ndarray
 ) -> None:
     """Add some rows to the weighted sums: hits in row 0 of each, and misses in row 1."""
-    X, classes, near, shares = pairs
+    X, classes, near, found, shares = pairs
     for row in range(start, stop):
         for group in range(near.shape[1]):
             side, share = int(group != classes[row]), shares[row, group]
-            for other in near[row, group, : _count_present(near[row, group])]:
+            for other in near[row, group, : found[row, group]]:
                 x, y = X[row], X[other]
                 for feature in range(len(x)):
                     gap, known = compare(x[feature], y[feature])
@@ -130,12 +128,12 @@ def _plain_sums(
     pairs: _Pairs, start: int, stop: int, differences: np.ndarray, counts: np.ndarray
 ) -> None:
     """The same, several times faster, for a table with no category and no missing cell."""
-    X, classes, near, shares = pairs
+    X, classes, near, found, shares = pairs
     totals = np.zeros(2)
     for row in range(start, stop):
         for group in range(near.shape[1]):
             side, share = int(group != classes[row]), shares[row, group]
-            others = near[row, group, : _count_present(near[row, group])]
+            others = near[row, group, : found[row, group]]
             totals[side] += share * len(others)
             for first in range(0, len(others), 5):
                 _add_five(X, row, others[first : first + 5], share, differences[side])
@@ -154,11 +152,3 @@ def _add_five(X: np.ndarray, row: int, others: np.ndarray, share: float, out: np
         value = x[feature]
         gaps = abs(value - a[feature]) + abs(value - b[feature]) + abs(value - c[feature])
         out[feature] += share * (gaps + abs(value - d[feature]) + abs(value - e[feature]))
-
-
-@step
-def _count_present(others: np.ndarray) -> int:
-    count = 0
-    while count < len(others) and others[count] >= 0:
-        count += 1
-    return count

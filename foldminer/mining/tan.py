@@ -1,11 +1,11 @@
 """The tree-augmented naive Bayes classifier (Friedman, Geiger and Goldszmidt 1997)."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from foldminer.mining.base import AllowsMissing, check_counts, class_codes, read_mixed
 from foldminer.mining.information import Bins, Levels, default_bins, maximum_spanning_tree
@@ -14,16 +14,22 @@ _PRIOR_ROWS = 5
 """The weight, in rows, of a feature's distribution in its class, whatever its parent."""
 
 
+@dataclass(eq=False, repr=False)
 class TAN(AllowsMissing, ClassifierMixin, BaseEstimator):
     """A Bayesian network in which each feature depends on the class and on one other feature.
 
-    The tree is the one of greatest mutual information given the class. Numbers are cut into
-    `bins` levels (by default 3 to 6, by the rows in a class), and missing is a level of its own.
-    After fitting, `parents_` holds each feature's parent, and -1 for the root.
+    The tree is the one of greatest mutual information given the class.
+
+    Parameters
+    ----------
+    bins : levels for numbers, besides one for missing. By default 3 to 6, by the rows in a class.
+
+    Attributes
+    ----------
+    parents_ : each feature's parent, and -1 for the root.
     """
 
-    def __init__(self, bins: int | None = None) -> None:
-        self.bins = bins
+    bins: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(self, optional="bins")
@@ -36,21 +42,19 @@ class TAN(AllowsMissing, ClassifierMixin, BaseEstimator):
         self._sizes = codes.max(axis=0) + 1
         self.parents_ = _parents(codes, classes)
         self._log_prior = np.log(sizes / len(X))
-        self._tables = [
-            _log_table(classes, parent, child)
+        self._logs = [
+            _log_conditionals(classes, parent, child)
             for parent, child in zip(self._of_parents(codes).T, codes.T, strict=True)
         ]
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        codes = self._bins.codes(read_mixed(self, X, reset=False))
+        X = read_mixed(self, X, reset=False)
+        codes = self._bins.codes(X)
         codes[codes >= self._sizes] = 0
         scores = np.tile(self._log_prior, (len(codes), 1))
-        for table, parent, child in zip(
-            self._tables, self._of_parents(codes).T, codes.T, strict=True
-        ):
-            scores += table[parent, child]
+        for logs, parent, child in zip(self._logs, self._of_parents(codes).T, codes.T, strict=True):
+            scores += logs[parent, child]
         return softmax(scores, axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -76,7 +80,7 @@ def _parents(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return parents
 
 
-def _log_table(classes: np.ndarray, parent: np.ndarray, child: np.ndarray) -> np.ndarray:
+def _log_conditionals(classes: np.ndarray, parent: np.ndarray, child: np.ndarray) -> np.ndarray:
     """log P(child | parent, class), indexed by parent, child and class."""
     shape = (parent.max() + 1, child.max() + 1, classes.max() + 1)
     cells = np.ravel_multi_index((parent, child, classes), shape)

@@ -60,16 +60,13 @@ def _criterion_in_plane(x: np.ndarray, y: np.ndarray) -> tuple[Any, Any]:
         sum_v = accumulate(sum_v, v)
         squares = accumulate(squares, u * u - v * v)
         products = accumulate(products, u * v)
-    return (
-        2 * (products - sum_u * sum_v / len(x)),
-        squares - (sum_u * sum_u - sum_v * sum_v) / len(x),
-    )
+    sine_part = 2 * (products - sum_u * sum_v / len(x))
+    return sine_part, squares - (sum_u * sum_u - sum_v * sum_v) / len(x)
 
 
 @step
 def _turn(x: np.ndarray, y: np.ndarray, cosine: Any, sine: Any) -> None:
     for index in range(len(x)):
-        x[index], y[index] = (
-            cosine * x[index] + sine * y[index],
-            cosine * y[index] - sine * x[index],
-        )
+        old_x, old_y = x[index], y[index]
+        x[index] = cosine * old_x + sine * old_y
+        y[index] = cosine * old_y - sine * old_x

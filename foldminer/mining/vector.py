@@ -1,19 +1,14 @@
 """Sums that the compiler may spread over vector lanes."""
 
-import operator
 from typing import Any
 
-from numba import config
-from numba.extending import intrinsic
+from foldminer._numba.jit import compiles_to
 
 
-@intrinsic
-def _reorderable_add(_typing: Any, total: Any, term: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.fadd(*arguments, flags=("reassoc", "nsz", "contract"))
-
-    return total(total, total), generate
-
-
-accumulate: Any = operator.add if vars(config)["DISABLE_JIT"] else _reorderable_add
-"""`total + term` in any order. Unlike numba's fastmath, it leaves NaN its meaning."""
+@compiles_to(
+    lambda total, _term: total(total, total),
+    lambda builder, _kind, *terms: builder.fadd(*terms, flags=("reassoc", "nsz", "contract")),
+)
+def accumulate(total: Any, term: Any) -> Any:
+    """A sum in any order. Unlike numba's fastmath, it leaves NaN its meaning."""
+    return total + term

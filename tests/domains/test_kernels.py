@@ -63,8 +63,8 @@ def align(profiles, family, codes):
     cells = aligned(((len(codes) + 1) * blocks * kernels.CELLS,), np.float32)
     begins, path = np.empty((2, len(codes))), np.full(len(codes), -9, np.int32)
     job = packed.odds, packed.moves, block, blocks, codes, end_weights(len(codes))
-    bits, last = kernels.forward(*job, 0, len(codes), cells, begins)
-    first = kernels.trace(packed.moves, block, blocks, 0, last, cells, begins, path)
+    bits, last = kernels.forward(*job, cells, begins)
+    first = kernels.trace(packed.moves, block, blocks, last, cells, begins, path)
     return bits, first, path[first : last + 1].tolist()
 
 

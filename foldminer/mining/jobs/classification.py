@@ -80,13 +80,8 @@ def _probabilities(classes: pd.Index, pipeline: Pipeline, features: pd.DataFrame
 
 
 def _guesses(probabilities: np.ndarray, classes: pd.Index, data: Dataset) -> pd.DataFrame:
-    columns = {
-        "predicted": classes[probabilities.argmax(axis=1)],
-        "probability": probabilities.max(axis=1),
-    }
-    if data.target is not None:
-        columns["actual"] = data.target.to_numpy()
-    return pd.DataFrame(columns, data.features.index)
+    predicted = classes[probabilities.argmax(axis=1)]
+    return data.beside_targets(predicted=predicted, probability=probabilities.max(axis=1))
 
 
 def _say_accuracy(report: Report, whose: str, guesses: pd.DataFrame) -> dict[str, float]:

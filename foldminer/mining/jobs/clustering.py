@@ -37,10 +37,10 @@ def cluster(
     data = workflow.inliers(data)
     inspect(data.features, workflow, fills_later=True)
     pipeline = workflow.pipeline(*to_numbers())
-    table = pipeline.fit((data.one_a_record() if workflow.method else data).features).transform(
-        data.features
-    )
-    points, report = table.to_numpy(float), Report()
+    pipeline.fit((data.one_a_record() if workflow.method else data).features)
+    table = pipeline.transform(data.features)
+    points = table.to_numpy(float)
+    report = Report()
     divide = _ward(points, report) if name == "hierarchical" else partial(_kmeans, points, workflow)
     classes = 0 if data.target is None else data.target.nunique()
     candidates = map(divide, _counts(points, count or (classes if classes > 1 else None)))

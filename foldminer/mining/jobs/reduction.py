@@ -9,6 +9,7 @@ import pandas as pd
 from foldminer._io.text import listed
 from foldminer.mining import plots
 from foldminer.mining.base import feature_names, numbered
+from foldminer.mining.cleaning import outlying_rows
 from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.workflow import SUPERVISED, Workflow, check_classes, inspect, labelled
 from foldminer.mining.tables.dataset import Dataset
@@ -38,8 +39,8 @@ def reduce_table(data: Dataset, workflow: Workflow) -> Report:
         kept=list(reduced.columns),
     )
     report.tables["reduced"] = pd.concat([reduced, kept.target], axis=1)
-    if len(kept.features) < len(data.features):
-        report.tables["removed"] = workflow.removed(data)
+    if workflow.outliers and len(kept.features) < len(data.features):
+        report.tables["removed"] = data.features[outlying_rows(data.features, workflow.outliers)]
     describe = _DESCRIBERS.get(str(workflow.method), _describe_selection)
     describe(report, reducer, inputs)
     if "loadings" in report.tables:

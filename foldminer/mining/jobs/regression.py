@@ -37,9 +37,9 @@ def regress(data: Dataset, workflow: Workflow, folds: int, new: Dataset | None) 
     report = Report()
     rows = len(predicted)
     report.say(f"linear: {rows} rows, {width:g} features, {folds} folds", model="linear", rows=rows)
-    validation = report.tables["validation"] = _guesses(predicted, known)
+    validation = report.tables["validation"] = known.beside_targets(predicted=predicted)
     report.summary |= _say_fit(report, "Cross-validated", validation)
-    fitted = _guesses(pipeline.predict(training.features), training)
+    fitted = training.beside_targets(predicted=pipeline.predict(training.features))
     report.summary["fitted"] = _say_fit(report, "Fitted", fitted)
     residuals = (fitted["actual"] - fitted["predicted"]).to_numpy()
     report.plots["normal_probability"] = partial(plots.normal_probability, residuals)
@@ -47,15 +47,11 @@ def regress(data: Dataset, workflow: Workflow, folds: int, new: Dataset | None) 
     if len(coefficients) <= _SHOWN_COEFFICIENTS:
         report.show("Coefficients:", coefficients)
     if new is not None:
-        guesses = report.tables["predictions"] = _guesses(pipeline.predict(new.features), new)
+        guesses = new.beside_targets(predicted=pipeline.predict(new.features))
+        report.tables["predictions"] = guesses
         if new.target is not None and new.target.notna().sum() > 1:
             report.summary["new_rows"] = _say_fit(report, "New rows'", guesses.dropna())
     return report
-
-
-def _guesses(predicted: np.ndarray, data: Dataset) -> pd.DataFrame:
-    guesses = pd.DataFrame({"predicted": predicted}, data.features.index)
-    return guesses if data.target is None else guesses.assign(actual=data.target.to_numpy())
 
 
 def _say_fit(report: Report, whose: str, guesses: pd.DataFrame) -> dict[str, float]:

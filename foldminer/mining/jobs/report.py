@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from foldminer._io.columns import aligned
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -25,5 +27,6 @@ class Report:
         self.summary.update(figures)
 
     def show(self, title: str, table: pd.DataFrame) -> None:
-        text = table.rename_axis(index=None, columns=None).to_string(float_format="{:.4g}".format)
-        self.lines += ["", title, *text.splitlines()]
+        cells = table.map(lambda value: f"{value:.4g}" if isinstance(value, float) else str(value))
+        rows = [list(map(str, row)) for row in [["", *table.columns], *cells.itertuples()]]
+        self.lines += ["", title, *aligned(rows, text_columns=1)]

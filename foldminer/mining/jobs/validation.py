@@ -14,9 +14,9 @@ from sklearn.utils import get_tags
 
 from foldminer._io.text import note
 from foldminer.errors import InputError
+from foldminer.mining.base import Split, stratified_splits
 from foldminer.mining.cleaning import Cleaner, indicators
 from foldminer.mining.jobs.workflow import Workflow
-from foldminer.mining.splits import Split, stratified_splits
 from foldminer.mining.tables.dataset import Dataset
 
 

@@ -88,14 +88,9 @@ class Workflow:
                 "rows, as most rows have some cell that far out; raise it"
             )
         if outlying.any() and not quiet:
-            note(
-                f"removed {outlying.sum()} outlying row(s): {listed(data.features.index[outlying])}"
-            )
+            ids = listed(data.features.index[outlying])
+            note(f"removed {outlying.sum()} outlying row(s): {ids}")
         return data.rows(~outlying)
-
-    def removed(self, data: Dataset) -> pd.DataFrame:
-        """The rows that `inliers` leaves out."""
-        return data.features[outlying_rows(data.features, self.outliers or np.inf)]
 
     def _reducer(self) -> Any:
         if self.method == "pca":
@@ -128,9 +123,8 @@ def inspect(features: pd.DataFrame, workflow: Workflow, *, fills_later: bool = F
     if missing := np.isnan(numbers).sum():
         fate = "take their column's mean" if workflow.fills_first or fills_later else "stay missing"
         note(f"{missing} missing number(s) {fate}")
-    if workflow.method == "pca" and (workflow.keep or 0) > (
-        most := min(indicators(features).shape)
-    ):
+    most = min(indicators(features).shape) if workflow.method == "pca" else np.inf
+    if (workflow.keep or 0) > most:
         raise OptionError(f"--keep is {workflow.keep}, but this table has only {most} components")
 
 

@@ -46,6 +46,11 @@ class Dataset:
         """The rows to fit a reduction on: a record's folds are near copies, not samples."""
         return self if self.is_best is None or self.is_best.sum() < 2 else self.rows(self.is_best)
 
+    def beside_targets(self, **columns: object) -> pd.DataFrame:
+        """A table of predictions, with the `actual` targets if they are known."""
+        table = pd.DataFrame(columns, self.features.index)
+        return table if self.target is None else table.assign(actual=self.target.to_numpy())
+
     def unlabelled(self) -> Self | None:
         """The rows that lack a target, if there are any."""
         if self.target is None or self.target.notna().all():
@@ -76,7 +81,17 @@ class Layout:
 
 
 def load_table(source: Source, layout: Layout | None = None, query: str | None = None) -> Dataset:
-    """Read a file or, with `query`, a database URL. A note names every column that is left out."""
+    """Read a table as the commands do. A note names every column that is left out.
+
+    Parameters
+    ----------
+    source, query : a file; or a database URL, and the SQL that selects the rows.
+    layout : which columns are ids, features and target, and how cells are written.
+
+    Returns
+    -------
+    Dataset, with `features` and `target`
+    """
     layout = layout or Layout()
     cells = _open(source, layout, query)
     target = _target_column(cells, layout)
