@@ -151,3 +151,10 @@ def test_numba_still_has_the_two_private_names():
     allocate = jit.step(lambda: np.zeros(1))  # `_nrt=False` forbids it
     with pytest.raises(Exception, match="NRT"):
         numba.njit(lambda: allocate())()
+
+
+def test_bounds_checks_reach_into_steps(monkeypatch):
+    monkeypatch.setattr(config, "BOUNDSCHECK", True)
+    third = jit.step(lambda values: values[2])
+    with pytest.raises(IndexError):
+        numba.njit(lambda values: third(values))(np.zeros(3)[:2])

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 from random import Random
 from threading import Event
@@ -13,7 +14,7 @@ from foldminer.errors import FoldminerWarning
 from foldminer.exact import branching, prove
 from foldminer.exact.cores import search as cores
 from foldminer.exact.faces import search as faces
-from foldminer.lattice import LATTICES, Conformation
+from foldminer.lattice import LATTICES, Chain, Conformation, Lattice
 from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import Budget, Stopped
 from foldminer.runner.race import first_result
@@ -192,3 +193,13 @@ def test_a_chain_out_of_reach_costs_nothing():
     chain = chain_of("HPHHP" * 50)
     with pytest.warns(FoldminerWarning, match="200 residues"):
         assert prove(chain, straight(chain), Budget()).lower_bound == lower_bound(chain)
+
+
+def test_the_square_searches_go_by_geometry_and_not_by_name():
+    plain = chain_of(HARD[:24])
+    turned = Lattice("turned", "NWSE", ((0, 1), (-1, 0), (0, -1), (1, 0)), ((1, 0), (0, 1)))
+    chain = Chain(plain.pattern, turned, plain.model)
+    assert len(exact._hp_searches(chain, Budget())) == 2
+    assert proven_energy(chain) == proven_energy(plain)
+    named_square = replace(LATTICES["triangular"], name="square")
+    assert exact._hp_searches(Chain(plain.pattern, named_square, plain.model), Budget()) == []
