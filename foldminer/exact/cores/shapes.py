@@ -141,14 +141,14 @@ def _next_row(listing: _Listing, index: int) -> bool:
         walls = unsigned(((~columns >> 1) & 1) + 2 * ((~columns >> width) & 1))
         near_area, near_runs = unsigned(max(min(area, HORIZON), 0)), unsigned(min(runs, HORIZON))
         most_nooks = listing.lookups.most_nooks[entry, walls, near_area, near_runs]
-        if min(most_nooks - nooks, area - runs) < 0:
+        if ((most_nooks - nooks) | (area - runs)) < 0:  # either is negative, in one branch
             continue
         # They must use every column and make the shape as tall as wide, with just these runs.
         unused = width - popcount(columns)
         fewest_runs = FEWEST_RUNS[unsigned(popcount(sites) + unused), unsigned(area)]
         spare_runs = runs - unused - max(fewest_runs, rows_to_square)
         least_area, most_area = max(unused, rows_to_square), width * (runs - unused)
-        if min(spare_runs, area - least_area, most_area - area) < 0:
+        if (spare_runs | (area - least_area) | (most_area - area)) < 0:
             continue
         mirror = listing.lookups.mirrors[entry]
         if above.symmetric and mirror < sites:

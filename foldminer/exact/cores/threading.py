@@ -227,8 +227,8 @@ def _place(state: Threading, move: np.record, site: int, depth: int) -> bool:
     """Put the move's residue on a site and fill in the next frame, unless the strays do not fit."""
     frame, after = state.frames[unsigned(depth)], state.frames[unsigned(depth + 1)]
     cost = _cost(state, move, site)
-    after.even = frame.even - cost * (not _charges_odd(move))
-    after.odd = frame.odd - cost * _charges_odd(move)
+    odd_cost = cost * _charges_odd(move)
+    after.even, after.odd = frame.even - (cost - odd_cost), frame.odd - odd_cost
     if move.strays_left >= 0 and not _strays_fit(state, move, site, depth):
         return False
     state.cells[unsigned(site)] |= TAKEN + STRAY * (move.role == STRAY_ROLE)
@@ -259,14 +259,14 @@ def _strays_fit(state: Threading, move: np.record, site: int, depth: int) -> boo
     after.rows, after.columns = frame.rows, frame.columns
     after.runs, after.last_stray = frame.runs, frame.last_stray
     is_stray = move.role == STRAY_ROLE
-    before, beyond = state.sites[move.residue - 1], state.sites[move.residue + 1]
     wasted = 0
     for side in SIDES:
         beside = state.cells[site + side] & (TAKEN | STRAY)
         if is_stray and (beside & STRAY):
             after.runs -= 1
         elif beside == (TAKEN if is_stray else TAKEN | STRAY):
-            wasted += site + side != before and site + side != beyond
+            before, beyond = state.sites[move.residue - 1], state.sites[move.residue + 1]
+            wasted += (site + side != before) & (site + side != beyond)
     if (move.residue + (not is_stray)) & 1:
         after.odd -= counters.STRAY_WASTE * wasted
     else:
