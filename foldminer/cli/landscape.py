@@ -1,9 +1,7 @@
 """`foldminer landscape`: densities of states, thermodynamics, mutants and designs."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -16,8 +14,7 @@ from foldminer.cli.streams import chosen_format, emit
 from foldminer.cli.writing import check_plot, save_plot
 from foldminer.errors import OptionError
 
-if TYPE_CHECKING:
-    from foldminer.results.landscape import Landscape
+_MOST_PLOTTED = 10
 
 
 @click.command("landscape")
@@ -81,9 +78,8 @@ def _survey(style: str, given: dict[str, Any]) -> None:
     from foldminer.api.landscapes import survey_records
     from foldminer.cli.sources import open_sequences
     from foldminer.results.landscape import checked_temperatures
-    from foldminer.thermo.plot import MOST_PLOTTED, plot_landscape
     from foldminer.thermo.settings import LandscapeOptions
-    from foldminer.thermo.tables import TABLES
+    from foldminer.thermo.tables import as_text, as_tsv, tsv_header
 
     grid = checked_temperatures(temperatures) if temperatures else None
     table = table or ("mutants" if given["mutants"] and style != "jsonl" else None)
@@ -94,31 +90,28 @@ def _survey(style: str, given: dict[str, Any]) -> None:
     with open_sequences(given, chosen.energy_model) as records:
         if plot:
             check_plot(plot, given["overwrite"])
-        if plot and not 1 <= len(records) <= MOST_PLOTTED:
-            raise OptionError(f"--plot draws 1 to {MOST_PLOTTED} sequences, not {len(records):,}")
-        with _percent_bar(len(records), given["quiet"]) as progress:
+        if plot and not 1 <= len(records) <= _MOST_PLOTTED:
+            raise OptionError(f"--plot draws 1 to {_MOST_PLOTTED} sequences, not {len(records):,}")
+        with progress_bar("Percent done", 100, quiet=given["quiet"]) as advance:
             drawn = []
-            results = survey_records(records, chosen, given["target"], progress)
+            results = survey_records(
+                records, chosen, given["target"], lambda share: advance(100 * share / len(records))
+            )
             if style == "tsv":
-                emit(tsv_line(["id", "exact", *TABLES[table or "summary"].columns]))
+                emit(tsv_header(table or "summary"))
             for result in results:
-                emit(_as_text(result, style, table, grid))
+                if style == "tsv":
+                    emit(as_tsv(result, table or "summary", grid))
+                elif style == "jsonl":
+                    emit(json.dumps(result.as_dict(grid), allow_nan=False) + "\n")
+                else:
+                    emit(as_text(result, table, grid))
                 drawn += [result] if plot else []
     if plot:
+        from foldminer.thermo.plot import plot_landscape
+
         figure = plot_landscape(drawn, sorted(temperatures) if len(temperatures) > 1 else None)
         save_plot(figure, plot)
-
-
-def _as_text(result: "Landscape", style: str, table: str | None, temperatures: Any) -> str:
-    from foldminer.thermo.tables import TABLES, as_text
-
-    if style == "jsonl":
-        return json.dumps(result.as_dict(temperatures), allow_nan=False) + "\n"
-    if style == "table":
-        return as_text(result, table, temperatures)
-    columns, rows = TABLES[table or "summary"]
-    cells = ([row[name] for name in columns] for row in rows(result, temperatures))
-    return "".join(tsv_line([result.id, result.exact, *row]) for row in cells)
 
 
 def _design(wanted: str, style: str, given: dict[str, Any]) -> None:
@@ -126,17 +119,12 @@ def _design(wanted: str, style: str, given: dict[str, Any]) -> None:
         raise OptionError("--design lists sequences; it takes no input, table, target or plot")
     from foldminer.api.landscapes import designing_sequences
 
-    with _percent_bar(1, given["quiet"]) as progress:
-        goal = int(wanted) if wanted.isdecimal() else wanted
-        designs = build(designing_sequences, given, fold_or_length=goal, progress=progress)
+    goal = int(wanted) if wanted.isdecimal() else wanted
+    with progress_bar("Percent done", 100, quiet=given["quiet"]) as advance:
+        given["progress"] = lambda share: advance(100 * share)
+        designs = build(designing_sequences, given, fold_or_length=goal)
     if style == "jsonl":
         rows = [{"pattern": pattern, "moves": moves} for pattern, moves in designs.items()]
         emit("".join(json.dumps(row) + "\n" for row in rows))
     else:
         emit("".join(map(tsv_line, [("pattern", "moves"), *designs.items()])))
-
-
-@contextmanager
-def _percent_bar(jobs: int, quiet: bool) -> Iterator[Callable[[float], None]]:
-    with progress_bar("Percent done", 100, quiet=quiet) as advance:
-        yield lambda share: advance(100 * share / jobs)

@@ -1,6 +1,6 @@
 """Every distinct set of contacts that the folds of one length have, to serve many sequences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
@@ -25,6 +25,8 @@ class ContactSets:
 
     lattice: Lattice
     length: int
+    pairs: np.ndarray
+    """The pairs of residues (i, j), i < j, that could touch."""
     keys: np.ndarray
     """By word and set, a bit for each of `pairs`."""
     folds: np.ndarray
@@ -33,19 +35,8 @@ class ContactSets:
     examples: np.ndarray
     """The first fold of each, as its directions in base `len(lattice.steps)`."""
 
-    @classmethod
-    def largest_first(
-        cls, lattice: Lattice, length: int, keys: np.ndarray, *columns: np.ndarray
-    ) -> Self:
-        order = np.argsort(~np.bitwise_count(keys).sum(axis=0, dtype=np.uint8), kind="stable")
-        return cls(lattice, length, keys.take(order, axis=1), *(each[order] for each in columns))
-
     def __len__(self) -> int:
         return len(self.folds)
-
-    @cached_property
-    def pairs(self) -> np.ndarray:
-        return possible_pairs(self.lattice, self.length)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -69,32 +60,27 @@ class ContactSets:
         order = np.lexsort(keys) if len(keys) > 1 else np.argsort(keys[0])
         keys = keys[:, order]
         firsts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
-        return self.largest_first(
-            self.lattice,
-            self.length,
-            keys[:, firsts],
-            np.add.reduceat(self.folds[order], firsts),
-            np.add.reduceat(self.walks[order], firsts),
-            np.minimum.reduceat(self.examples[order], firsts),
-        )
+        return replace(
+            self,
+            keys=keys[:, firsts],
+            folds=np.add.reduceat(self.folds[order], firsts),
+            walks=np.add.reduceat(self.walks[order], firsts),
+            examples=np.minimum.reduceat(self.examples[order], firsts),
+        ).largest_first()
 
     def _key(self, has_pair: ArrayLike) -> np.ndarray:
         flags = np.zeros(64 * len(self.keys), bool)
         flags[: len(self.pairs)] = has_pair
         return np.packbits(flags, bitorder="little").view("<u8")[:, None]
 
-    def subset(self, chosen: np.ndarray) -> Self:
-        """The sets that a mask picks."""
-        columns = (self.folds[chosen], self.walks[chosen], self.examples[chosen])
-        keys = np.ascontiguousarray(self.keys[:, chosen])
-        return type(self)(self.lattice, self.length, keys, *columns)
+    def largest_first(self) -> Self:
+        sizes = np.bitwise_count(self.keys).sum(axis=0, dtype=np.uint8)
+        return self.take(np.argsort(~sizes, kind="stable"))
 
-
-def possible_pairs(lattice: Lattice, length: int) -> np.ndarray:
-    """The pairs of residues (i, j), i < j, that could touch."""
-    later, earlier = np.tril_indices(length, -2)
-    allowed = ((later - earlier) % 2 == 1) | (not lattice.bipartite)
-    return np.column_stack([earlier, later])[allowed]
+    def take(self, indices: np.ndarray) -> Self:
+        columns = (self.folds[indices], self.walks[indices], self.examples[indices])
+        keys = self.keys.take(indices, axis=1)
+        return type(self)(self.lattice, self.length, self.pairs, keys, *columns)
 
 
 @lru_cache(maxsize=2)
@@ -106,7 +92,9 @@ def contact_sets(length: int, lattice_name: str) -> ContactSets:
             f"contact sets are stored for 2 to {lattice.longest_stored} residues on the "
             f"{lattice.name} lattice, not {length}"
         )
-    pairs = possible_pairs(lattice, length)
+    later, earlier = np.tril_indices(length, -2)
+    could_touch = ((later - earlier) % 2 == 1) | (not lattice.bipartite)
+    pairs = np.column_stack([earlier, later])[could_touch]
     bits = np.zeros((length, length + 1, 2), np.int64)
     index = np.arange(len(pairs))
     bits[pairs[:, 1], pairs[:, 0] + 1, index // 64] = 1 << (index % 64)
@@ -123,7 +111,7 @@ def contact_sets(length: int, lattice_name: str) -> ContactSets:
     slots = found.slots[found.slots["folds"] > 0]
     keys = np.stack([slots["low"], slots["high"]])[: 1 + (len(pairs) > 64)].view(np.uint64)
     columns = (slots[name] for name in ("folds", "walks", "example"))
-    return ContactSets.largest_first(lattice, length, keys, *columns)
+    return ContactSets(lattice, length, pairs, keys, *columns).largest_first()
 
 
 class _HashSet(NamedTuple):

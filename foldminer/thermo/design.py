@@ -59,11 +59,11 @@ def sequences_for(
     if sets.folds[own] > 1:
         return {}
     unlike = np.bitwise_count(sets.keys ^ sets.keys[:, [own]]).sum(axis=0)
-    nearness = np.argsort(np.argsort(unlike, kind="stable"))
+    nearest = np.argsort(unlike, kind="stable")
     sizes = [_FIRST_RIVALS]
     while sizes[-1] < len(sets):
         sizes.append(sizes[-1] * _MORE_RIVALS)
-    sieves = [sets.subset(nearness < size) for size in sizes]
+    sieves = [sets.take(np.sort(nearest[:size])) for size in sizes]
     patterns = []
     open_ended = int(log(_BLOCK, max(len(model.letters), 2)))
     for prefix in product(range(len(model.letters)), repeat=max(sets.length - open_ended, 0)):

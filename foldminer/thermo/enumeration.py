@@ -55,8 +55,6 @@ class Tally(NamedTuple):
     missing_by_state: np.ndarray
     ground: np.ndarray
     """The directions of the first folds on the lowest level so far."""
-    lowest: np.ndarray
-    """In its one element, that level."""
     notable: np.ndarray
     """In its one element, the level below which a fold must be noted."""
 
@@ -86,10 +84,11 @@ def enumerate_states(chain: Chain, keep: int, threads: int, progress: Progress) 
         tally = _start(chain, walker, lowest, levels, keep)
         while walker.cursor[0]:
             yield _count(walker, tally, tails, SLICE // 4)
-        level, found = int(tally.lowest[0]), np.flatnonzero(tally.folds[:levels])
+        found = np.flatnonzero(tally.folds[:levels])
         walks = tally.folds[found] * len(lattice.symmetries) - tally.missing_images[found]
-        degeneracy = tally.folds[level]
-        results.append((found, walks, level, degeneracy, tally.ground[:degeneracy]))
+        if len(found):
+            degeneracy = tally.folds[found[0]]
+            results.append((found, walks, degeneracy, tally.ground[:degeneracy]))
         progress(1 / parts)
         return None
 
@@ -98,7 +97,7 @@ def enumerate_states(chain: Chain, keep: int, threads: int, progress: Progress) 
     for found, some, *_ in results:
         walks[found] += some
     found = np.flatnonzero(walks)
-    best = [(folds, ground) for *_, level, folds, ground in results if level == found[0]]
+    best = [(folds, ground) for own, _, folds, ground in results if own[0] == found[0]]
     ground = sorted(row.tobytes() for _, rows in best for row in rows)[:keep]
     moves = [Conformation.from_directions(lattice, np.frombuffer(row, np.uint8)) for row in ground]
     degeneracy = int(sum(folds for folds, _ in best))
@@ -125,7 +124,6 @@ def _start(chain: Chain, walker: Walker, lowest: int, levels: int, keep: int) ->
         missing_images=np.zeros(levels, np.int64),
         missing_by_state=len(chain.lattice.symmetries) - symmetry_automaton(chain.lattice)[1],
         ground=np.zeros((keep, len(chain) - 1), np.uint8),
-        lowest=np.array([levels]),
         notable=np.array([levels]),
     )
 
@@ -227,7 +225,6 @@ def _note(walker: Walker, tally: Tally, level: int, bonds: int) -> int:
     if level >= tally.notable[0]:
         return -1
     row = tally.folds[level]
-    tally.lowest[0] = level
     tally.notable[0] = level + (row + 1 < len(tally.ground))
     if row >= len(tally.ground):
         return -1

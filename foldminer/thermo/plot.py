@@ -1,19 +1,16 @@
 """A picture of one or a few landscapes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from foldminer._io.keywords import public
 from foldminer._io.text import printable
 from foldminer.results.landscape import Landscape
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-MOST_PLOTTED = 10
 _PANELS = {
     "free_energy": "free energy",
     "heat_capacity": "heat capacity",
@@ -24,7 +21,7 @@ _PANELS = {
 @public
 def plot_landscape(
     landscapes: Landscape | Sequence[Landscape], temperatures: ArrayLike | None = None
-) -> "Figure":
+) -> Figure:
     """Plot ln g(E), and three quantities against temperature. Bands are one standard error.
 
     Parameters
@@ -41,8 +38,6 @@ def plot_landscape(
     >>> len(foldminer.plot_landscape(foldminer.landscape("HPPHPH")).axes)
     4
     """
-    from matplotlib.figure import Figure
-
     shown = [landscapes] if isinstance(landscapes, Landscape) else list(landscapes)
     figure = Figure(figsize=(9, 7), layout="constrained")
     states, *panels = figure.subplots(2, 2).ravel()
@@ -66,7 +61,7 @@ def plot_landscape(
     return figure
 
 
-def _curve(axes: Any, x: ArrayLike, y: ArrayLike, errors: list[float | None], style: str) -> None:
+def _curve(axes: Axes, x: ArrayLike, y: ArrayLike, errors: list[float | None], style: str) -> None:
     [line] = axes.plot(x, y, style, markersize=4)
     values, spread = np.array(y), np.array(errors, float)
     axes.fill_between(x, values - spread, values + spread, color=line.get_color(), alpha=0.25, lw=0)

@@ -1,97 +1,74 @@
 """A landscape as the rows of a table, or as text for a person."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, fields
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, fields
 from decimal import Decimal
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from foldminer._io.columns import aligned
 from foldminer._io.text import printable
+from foldminer._io.tsv import tsv_line
 from foldminer.results.landscape import QUANTITIES, Landscape, Mutant
 
-Rows = Iterator[dict[str, Any]]
 _TARGET_FIELDS = ("energy", "probability", "free_energy", "free_energy_error", "is_native")
+_COLUMNS = {
+    "summary": (
+        *("length", "energy", "lower_bound", "degeneracy", "gap", "folding_temperature"),
+        *("temperature", "fraction_folded", *(f"target_{name}" for name in _TARGET_FIELDS)),
+        *("lattice", "model", "moves", "pattern"),
+    ),
+    "states": ("energy", "walks", "log_walks", "log_walks_error"),
+    "ground": ("energy", "degeneracy", "lattice", "model", "moves", "pattern"),
+    "thermo": ("temperature", *QUANTITIES, "fraction_folded", *(f"{q}_error" for q in QUANTITIES)),
+    "mutants": tuple(field.name for field in fields(Mutant)),
+}
 _MOST_SHOWN = 60
 
 
-class LandscapeTable(NamedTuple):
-    columns: tuple[str, ...]
-    """Every row also begins with the id, and with whether the landscape is exact."""
-    rows: Callable[[Landscape, ArrayLike | None], Rows]
+def tsv_header(table: str) -> str:
+    return tsv_line(["id", "exact", *_COLUMNS[table]])
 
 
-def _summary(landscape: Landscape, _: ArrayLike | None) -> Rows:
-    target = landscape.target
-    row = {
-        "length": len(landscape.pattern),
-        "fraction_folded": landscape.fraction_folded(landscape.temperature),
-        "moves": landscape.ground_states[0],
-        **{f"target_{name}": getattr(target, name, None) for name in _TARGET_FIELDS},
-    }
-    others = [name for name in TABLES["summary"].columns if name not in row]
-    yield row | {name: getattr(landscape, name) for name in others}
-
-
-def _states(landscape: Landscape, _: ArrayLike | None) -> Rows:
-    logs, errors = landscape.log_walks, landscape.log_walks_error
-    for energy, walks in landscape.walks.items():
-        yield {
-            "energy": energy,
-            "walks": walks if landscape.exact else f"{Decimal(walks):.4g}",
-            "log_walks": logs[energy],
-            "log_walks_error": errors[energy],
-        }
-
-
-def _ground(landscape: Landscape, _: ArrayLike | None) -> Rows:
-    shared = {
-        name: getattr(landscape, name) for name in TABLES["ground"].columns if name != "moves"
-    }
-    return ({**shared, "moves": moves} for moves in landscape.ground_states)
-
-
-def _thermo(landscape: Landscape, temperatures: ArrayLike | None) -> Rows:
-    table = landscape.thermodynamics(temperatures)
-    return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
-
-
-def _mutants(landscape: Landscape, _: ArrayLike | None) -> Rows:
-    return map(asdict, landscape.mutants or ())
-
-
-TABLES = {
-    "summary": LandscapeTable(
-        (
-            *("length", "energy", "lower_bound", "degeneracy", "gap", "folding_temperature"),
-            *("temperature", "fraction_folded", *(f"target_{name}" for name in _TARGET_FIELDS)),
-            *("lattice", "model", "moves", "pattern"),
-        ),
-        _summary,
-    ),
-    "states": LandscapeTable(("energy", "walks", "log_walks", "log_walks_error"), _states),
-    "ground": LandscapeTable(
-        ("energy", "degeneracy", "lattice", "model", "moves", "pattern"), _ground
-    ),
-    "thermo": LandscapeTable(
-        ("temperature", *QUANTITIES, "fraction_folded", *(f"{q}_error" for q in QUANTITIES)),
-        _thermo,
-    ),
-    "mutants": LandscapeTable(tuple(field.name for field in fields(Mutant)), _mutants),
-}
+def as_tsv(landscape: Landscape, table: str, temperatures: ArrayLike | None) -> str:
+    rows = _rows(landscape, table, temperatures)
+    return "".join(tsv_line([landscape.id, landscape.exact, *row]) for row in rows)
 
 
 def as_text(landscape: Landscape, table: str | None, temperatures: ArrayLike | None) -> str:
     """The main facts, then a table. If none is named, that is the start of the states."""
-    chosen = TABLES[table or "states"]
-    rows = list(chosen.rows(landscape, temperatures)) if table != "summary" else []
+    chosen = table or "states"
+    rows = list(_rows(landscape, chosen, temperatures)) if table != "summary" else []
     shown = rows if table else rows[:_MOST_SHOWN]
-    columns = [name for name in chosen.columns if not (landscape.exact and name.endswith("_error"))]
-    lines = aligned([columns, *([_cell(row[name]) for name in columns] for row in shown)])
+    is_wanted = [not (landscape.exact and name.endswith("_error")) for name in _COLUMNS[chosen]]
+    lines = aligned([[*map(_cell, compress(row, is_wanted))] for row in [_COLUMNS[chosen], *shown]])
     if hidden := len(rows) - len(shown):
         lines.append(f"and {hidden:,} higher energies; --table states lists them all")
     return "\n".join([*_facts(landscape), "", *([*lines, ""] if rows else [])]) + "\n"
+
+
+def _rows(landscape: Landscape, table: str, temperatures: ArrayLike | None) -> Iterable[tuple]:
+    """In the order of `_COLUMNS`."""
+    if table == "states":
+        logs, errors = landscape.log_walks, landscape.log_walks_error
+        walks = [n if landscape.exact else f"{Decimal(n):.4g}" for n in landscape.walks.values()]
+        return zip(logs.keys(), walks, logs.values(), errors.values(), strict=True)
+    if table == "ground":
+        shared = (landscape.energy, landscape.degeneracy, landscape.lattice, landscape.model)
+        return ((*shared, moves, landscape.pattern) for moves in landscape.ground_states)
+    if table == "thermo":
+        return zip(*landscape.thermodynamics(temperatures).values(), strict=True)
+    if table == "mutants":
+        return map(astuple, landscape.mutants or ())
+    summary = {name: getattr(landscape, name, None) for name in _COLUMNS["summary"]} | {
+        "length": len(landscape.pattern),
+        "fraction_folded": landscape.fraction_folded(landscape.temperature),
+        "moves": landscape.ground_states[0],
+        **{f"target_{name}": getattr(landscape.target, name, None) for name in _TARGET_FIELDS},
+    }
+    return [tuple(summary.values())]
 
 
 def _facts(landscape: Landscape) -> Iterator[str]:
