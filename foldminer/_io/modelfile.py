@@ -27,21 +27,20 @@ class ModelFormat:
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 kind, version = str(archive["kind"]), int(archive["version"])
-                if (kind, version) == (self.kind, self.version):
-                    arrays = {name: archive[name] for name in names}
-                    if all(
-                        np.isfinite(one).all() for one in arrays.values() if one.dtype.kind == "f"
-                    ):
-                        return arrays
-                    raise ValueError
+                is_current = (kind, version) == (self.kind, self.version)
+                arrays = {name: archive[name] for name in names if is_current}
         except _UNREADABLE:
             raise self.damaged(path) from None
         if kind != self.kind:
             raise InputError(f"{path} is a {kind}, but a {self.kind} is needed here")
-        raise InputError(
-            f"{path} has format version {version}, and this foldminer reads version "
-            f"{self.version}; make it again with `foldminer train`"
-        )
+        if version != self.version:
+            raise InputError(
+                f"{path} has format version {version}, and this foldminer reads version "
+                f"{self.version}; make it again with `foldminer train`"
+            )
+        if not all(np.isfinite(one).all() for one in arrays.values() if one.dtype.kind == "f"):
+            raise self.damaged(path)
+        return arrays
 
     def wrote(self, path: Path) -> bool:
         """Whether the file is a model of this kind, of any version."""

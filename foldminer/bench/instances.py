@@ -21,23 +21,17 @@ class Instance:
     sequence: str
     best_known: int | None
     """The lowest published energy under the HP model."""
-    proven: bool = False
 
 
 @cache
 def published() -> dict[str, Instance]:
     """The published HP benchmarks, by name."""
     with (KNOWN / "benchmarks.tsv").open(encoding="utf-8") as lines:
-        return {
-            row["name"]: Instance(
-                row["name"],
-                row["lattice"],
-                row["sequence"],
-                int(row["best_known"]),
-                row["proven"] == "yes",
-            )
-            for row in csv.DictReader(lines, delimiter="\t")
-        }
+        rows = list(csv.DictReader(lines, delimiter="\t"))
+    return {
+        row["name"]: Instance(row["name"], row["lattice"], row["sequence"], int(row["best_known"]))
+        for row in rows
+    }
 
 
 def known_proteins() -> list[Instance]:
@@ -52,12 +46,10 @@ def choose(names: Iterable[str]) -> list[Instance]:
     suites = {one.name.lower(): [one] for one in everything} | {
         "classic": everything[:_CLASSICS],
         "proteins": known_proteins(),
-        **{
-            lattice: [one for one in published().values() if one.lattice == lattice]
-            for lattice in ("square", "cubic", "fcc")
-        },
         "all": everything,
     }
+    for one in published().values():
+        suites.setdefault(one.lattice, []).append(one)
     chosen: list[Instance] = []
     for name in names:
         if name.lower() not in suites:

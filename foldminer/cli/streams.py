@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from foldminer.errors import FoldminerWarning
+from foldminer._io.text import note
 
 _LINES_AT_ONCE = 256
 
@@ -45,8 +45,7 @@ class _CompileNotice(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if not self.told:
             self.told = True
-            message = "compiling for this machine; this takes a while, and is normally done once"
-            warnings.warn(message, FoldminerWarning, stacklevel=1)
+            note("compiling for this machine; this takes a while, and is normally done once")
 
 
 @contextmanager

@@ -81,12 +81,8 @@ def _scene(fold: Placed) -> _Scene:
     places[:, : shape.lattice.dimensions] = shape.lattice.cartesian(shape.points) * _BOND
     radius = 0.3 * _BOND
     if shape.lattice.dimensions == 3:
-        places = (
-            (1.9 if shape.lattice.bipartite else 2.6)
-            * places
-            @ _turn(_YAW, 0, 2)
-            @ _turn(_PITCH, 1, 2)
-        )
+        spread = 1.9 if shape.lattice.bipartite else 2.6
+        places = spread * places @ _turn(_YAW, 0, 2) @ _turn(_PITCH, 1, 2)
         radius *= 0.95
     places[:, 1] *= -1
     places += _BOND / 2 - places.min(axis=0)

@@ -25,22 +25,16 @@ def locked(folder: Path) -> Iterator[Callable[[], bool]]:
     lease = SoftFileLease(folder / LEASE, lease_duration=LEASE_SECONDS)
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(folder / LOCK, timeout=0, fallback_to_soft=False))
-        except Timeout:
-            raise _in_use(folder) from None
-        except OSError as error:
-            if error.errno not in _NO_FLOCK:
-                raise
             try:
+                stack.enter_context(FileLock(folder / LOCK, timeout=0, fallback_to_soft=False))
+            except OSError as error:
+                if error.errno not in _NO_FLOCK:
+                    raise
                 stack.enter_context(lease.acquire(timeout=1.5 * LEASE_SECONDS))
-            except Timeout:
-                raise _in_use(folder) from None
+        except Timeout:
+            raise InputError(f"{folder} is in use by another run of foldminer") from None
         try:
             yield lambda: lease.compromise is None
         finally:
             with suppress(OSError):  # filelock refuses a lock on a file that has been removed
                 (folder / LOCK).unlink()
-
-
-def _in_use(folder: Path) -> InputError:
-    return InputError(f"{folder} is in use by another run of foldminer")

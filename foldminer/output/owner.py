@@ -6,6 +6,7 @@ It removes only what the folder's own manifest lists, and never an input of the 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from os.path import lexists
 from pathlib import Path, PurePosixPath
 
 from foldminer._io.files import refuse_inputs
@@ -46,7 +47,7 @@ class Owner:
                 raise InputError(f"{folder} holds the results of {kind}; choose another folder")
         refuse_inputs(own, self.inputs)
         wanted = [folder / name for name in (*names, MANIFESTS[self.kind])]
-        if taken := [path.name for path in wanted if _exists(path) and path not in own]:
+        if taken := [path.name for path in wanted if lexists(path) and path not in own]:
             raise InputError(
                 f"{folder} holds {listed(taken)}, which foldminer did not write there and so will "
                 "not replace; move that away, or choose another folder"
@@ -86,10 +87,6 @@ class Owner:
         for parent in {path.parent for path in own} - {self.folder}:
             with suppress(OSError):
                 parent.rmdir()
-
-
-def _exists(path: Path) -> bool:
-    return path.exists() or path.is_symlink()
 
 
 def _is_ours(manifest: Path) -> bool:

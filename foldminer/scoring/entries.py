@@ -21,6 +21,7 @@ _FOLD_FIELDS = {
 }
 _HEADER = re.compile(rf"\b({'|'.join(_FOLD_FIELDS)}|x\W+y)\b", re.IGNORECASE)
 _REMARK = re.compile(rf"^(?:REMARK 999 )?{TAG} (\w+) +(.*?) *$", re.MULTILINE)
+_STATED = ("ID", "PATTERN", "LATTICE", "MODEL", "ENERGY")
 
 
 class Entry(NamedTuple):
@@ -116,17 +117,11 @@ def _from_structure(text: str) -> Entry:
     is_pattern = said.get("ALPHABET") == "pattern" or set(sequence) == {"X"}
     if (lattice := LATTICES.get(said.get("LATTICE", ""))) and lattice.dimensions == 2:
         positions = positions[:, :2] if np.ptp(positions[:, 2]) < BOND_ANGSTROMS / 50 else positions
-    return Entry(
-        fold=positions,
-        form="coordinates",
-        id=said.get("ID", ""),
-        sequence=said.get("PATTERN", "") if is_pattern else sequence,
-        pattern=said.get("PATTERN", ""),
-        alphabet="pattern" if is_pattern else "protein",
-        lattice=said.get("LATTICE", ""),
-        model=said.get("MODEL", ""),
-        claimed_energy=said.get("ENERGY", ""),
-    )
+    stated = {key.lower(): said.get(key, "") for key in _STATED}
+    entry = entry_of({**stated, "coordinates": positions})
+    if is_pattern:
+        return entry._replace(alphabet="pattern")
+    return entry._replace(sequence=sequence, alphabet="protein")
 
 
 def _alpha_carbons(text: str) -> tuple[list[str], np.ndarray]:

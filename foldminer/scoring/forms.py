@@ -85,10 +85,13 @@ def read_walks(fold: Any, length: int, lattice: Lattice | None, form: str = "aut
     return Walks(lattice, form, rows, bonds, array.ndim == 1)
 
 
-def prospr_moves(lattice: Lattice, directions: np.ndarray) -> list[int]:
-    """A step along axis k, counted from 1, is k; one against it is -k."""
-    _prospr_table(lattice)
-    return (lattice.offsets @ np.arange(1, lattice.dimensions + 1))[directions].tolist()
+def prospr_moves(lattice: Lattice) -> np.ndarray:
+    """By direction. A step along axis k, counted from 1, is k; one against it is -k."""
+    if lattice not in (SQUARE, CUBIC):
+        raise InputError(
+            f"prospr's moves are for the square and cubic lattices, not {lattice.name}"
+        )
+    return lattice.offsets @ np.arange(1, lattice.dimensions + 1)
 
 
 def _as_array(fold: Any, length: int) -> np.ndarray:
@@ -153,9 +156,8 @@ def _points(array: np.ndarray, length: int, lattice: Lattice | None) -> Walks:
         raise InputError(f"points on the {lattice.name} lattice have 3 coordinates, not 2")
     if rows.shape[2] > lattice.dimensions and np.ptp(rows[:, :, 2], axis=1).any():
         raise InputError(f"these points leave the plane of the {lattice.name} lattice")
-    return Walks(
-        lattice, "coordinates", rows[:, :, : lattice.dimensions], length - 1, array.ndim == 2
-    )
+    rows = rows[:, :, : lattice.dimensions]
+    return Walks(lattice, "coordinates", rows, length - 1, array.ndim == 2)
 
 
 def _from_points(points: np.ndarray, lattice: Lattice) -> np.ndarray:
@@ -240,10 +242,6 @@ def _letter_table(letters: str) -> bytes:
 @cache
 def _prospr_table(lattice: Lattice) -> np.ndarray:
     """The direction of each move from -4 to 4."""
-    if lattice not in (SQUARE, CUBIC):
-        raise InputError(
-            f"prospr's moves are for the square and cubic lattices, not {lattice.name}"
-        )
     table = np.full(9, BROKEN, np.uint8)
-    table[lattice.offsets @ np.arange(1, lattice.dimensions + 1) + 4] = range(lattice.coordination)
+    table[prospr_moves(lattice) + 4] = range(lattice.coordination)
     return table

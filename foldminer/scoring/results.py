@@ -93,7 +93,7 @@ class Score:
 
     @property
     def prospr(self) -> list[int]:
-        return prospr_moves(self.conformation.lattice, self.conformation.directions)
+        return prospr_moves(self.conformation.lattice)[self.conformation.directions].tolist()
 
     @property
     def coordinates(self) -> list[list[int]]:

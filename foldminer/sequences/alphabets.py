@@ -58,10 +58,8 @@ class Alphabet:
         """A typo must not turn a pattern, and all others beside it, into proteins."""
         if _looks_like_dna(letters):
             raise BadSequence(f"this looks like DNA or RNA; translate it, {_OR_PROTEIN}")
-        rest, counts = (
-            letters.lstrip(self.pattern_letters),
-            list(map(letters.count, self.pattern_letters)),
-        )
+        rest = letters.lstrip(self.pattern_letters)
+        counts = list(map(letters.count, self.pattern_letters))
         is_like = sum(map(bool, counts)) > 1 and sum(counts) >= max(len(letters) * 4 // 5, 3)
         is_sure = is_binary or (is_like and len(letters) >= _SURE_PATTERN)
         if is_sure and rest:
@@ -93,9 +91,8 @@ class Alphabet:
     def record(self, id: str, letters: str, description: str, name: str) -> Record:
         is_pattern = self.means_pattern(name)
         sequence = self._as_pattern(letters) if is_pattern else letters.upper()
-        return Record(
-            id, sequence, description, is_pattern, name, "" if sequence == letters else letters
-        )
+        as_typed = "" if sequence == letters else letters
+        return Record(id, sequence, description, is_pattern, name, as_typed)
 
     def name_for(self, record: Record) -> str:
         """The alphabet under which to take a record that was read before, or made by hand."""
