@@ -1,15 +1,14 @@
 """The modified Bayesian classifier: which family, if any, each stretch of a protein belongs to."""
 
 import threading
-import warnings
 from functools import lru_cache
 from pathlib import Path
 from zipfile import is_zipfile
 
 from foldminer._io.modelfile import identity
+from foldminer._io.text import note
 from foldminer.domains.classifier import FamilyLibrary
 from foldminer.domains.profiles import Profiles
-from foldminer.errors import FoldminerWarning
 
 __all__ = ["FamilyLibrary", "load_families"]
 
@@ -31,10 +30,8 @@ def _load(path: Path, _modified: int, size: int) -> FamilyLibrary:
     from foldminer.domains.sources import read_hmmer
 
     if size > _SLOW_BYTES:
-        warnings.warn(
+        note(
             f"{path.name} is slow to read; `foldminer train families {path.name} -o library.npz` "
-            "prepares a copy that loads in seconds",
-            FoldminerWarning,
-            stacklevel=3,
+            "prepares a copy that loads in seconds"
         )
     return FamilyLibrary(Profiles.from_hmms(read_hmmer(path)))

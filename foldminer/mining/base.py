@@ -1,18 +1,17 @@
 """What the estimators share."""
 
+from dataclasses import fields
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_random_state, check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from foldminer.errors import InputError, OptionError
-
-Split = tuple[np.ndarray, np.ndarray]
-"""The rows to train on, and the rows to test on."""
 
 
 class AllowsMissing:
@@ -33,6 +32,67 @@ class NeedsClasses:
         return tags
 
 
+class Estimator(BaseEstimator):
+    """A dataclass of parameters. Those declared `int` are counts, but for `n_jobs`."""
+
+    def _check_counts(self) -> None:
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            is_count = field.type is int or (field.type == int | None and value is not None)
+            if is_count and name != "n_jobs" and (not isinstance(value, Integral) or value < 1):
+                raise OptionError(f"{name} must be a whole number of at least 1, not {value!r}")
+
+    def _read_numbers(self, X: Any, *y: Any, reset: bool = True, **checks: Any) -> Any:
+        """`validate_data`, to floats. It lets NaN pass if the estimator allows missing cells.
+
+        A DataFrame is converted whole, as scikit-learn's look at each of thousands of columns
+        takes longer than most fits here.
+        """
+        if reset:
+            self._check_counts()
+        else:
+            check_is_fitted(self)
+        allows = isinstance(self, AllowsMissing)
+        checks |= {"dtype": float, "ensure_all_finite": "allow-nan" if allows else True}
+        if not hasattr(X, "iloc") or X.ndim != 2:
+            return validate_data(self, X, *y, reset=reset, **checks)
+        validate_data(self, X, *y, reset=reset, skip_check_array=True)
+        check = check_X_y if y else check_array
+        return check(X.to_numpy(float, na_value=np.nan), *y, estimator=self, **checks)
+
+    def _read_mixed(self, X: Any, *y: Any, reset: bool = True) -> Any:
+        """`_read_numbers` for a table that may have categories, which become codes from 0.
+
+        Fitting sets `categorical_`, a mask of the columns. Only a DataFrame can have any.
+        """
+        if not hasattr(X, "iloc") or X.ndim != 2:
+            data = self._read_numbers(X, *y, reset=reset)
+            if reset:
+                self.categorical_ = np.zeros(self.n_features_in_, bool)
+            return data
+        if reset:
+            self.categorical_ = is_categorical(X)
+        check_is_fitted(self)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        mask = self.categorical_
+        if mask.any():
+            columns = category_columns(X, mask)
+            if reset:
+                self._kinds = [column.dtype for column in columns]
+            values = np.empty(X.shape)
+            values[:, ~mask] = X.loc[:, ~mask].to_numpy(float, na_value=np.nan)
+            codes = np.transpose(list(map(_codes, columns, self._kinds)))
+            values[:, mask] = np.where(codes < 0, np.nan, codes)
+            X = pd.DataFrame(values, columns=X.columns, copy=False)
+        return self._read_numbers(X, *y, reset=reset)
+
+
+class Classifier(ClassifierMixin, Estimator):
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+
 def feature_names(estimator: Any, given: Any = None) -> np.ndarray:
     """The names of the columns that `estimator` was fitted on: x0, x1, ... if they had none."""
     check_is_fitted(estimator)
@@ -41,16 +101,6 @@ def feature_names(estimator: Any, given: Any = None) -> np.ndarray:
 
 def numbered(stem: str, count: int) -> np.ndarray:
     return np.array([f"{stem}{number}" for number in range(1, count + 1)], object)
-
-
-def check_counts(estimator: Any, required: str = "", *, optional: str = "") -> None:
-    """Check the parameters named in these space-separated lists. Optional ones may be None."""
-    for name in (*required.split(), *optional.split()):
-        value = getattr(estimator, name)
-        if value is None and name in optional.split():
-            continue
-        if not isinstance(value, Integral) or value < 1:
-            raise OptionError(f"{name} must be a whole number of at least 1, not {value!r}")
 
 
 def class_codes(y: np.ndarray) -> np.ndarray:
@@ -62,18 +112,14 @@ def class_codes(y: np.ndarray) -> np.ndarray:
     return codes
 
 
-def stratified_splits(classes: np.ndarray, folds: int, random_state: Any) -> list[Split]:
-    """Deal each class's rows out in turn, so that a class of two rows is never wholly held out.
+def stratified_folds(classes: np.ndarray, folds: int, random_state: Any) -> np.ndarray:
+    """Each row's fold. Classes are dealt out in turn, so one of two rows is never wholly held out.
 
     scikit-learn's `StratifiedKFold` refuses a table in which every class is that small.
     """
     order = check_random_state(random_state).permutation(len(classes))
     order = order[np.argsort(classes[order], kind="stable")]
-    fold_of = np.argsort(order) % folds
-    return [
-        (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
-        for fold in range(min(folds, len(classes)))
-    ]
+    return np.argsort(order) % folds
 
 
 def is_categorical(X: Any) -> np.ndarray:
@@ -85,50 +131,6 @@ def category_columns(X: pd.DataFrame, mask: np.ndarray) -> list[pd.Categorical]:
     """The chosen columns as categories, by the quickest way that pandas has for thousands."""
     arrays = (column.array for _, column in (X if mask.all() else X.loc[:, mask]).items())
     return [one if isinstance(one, pd.Categorical) else pd.Categorical(one) for one in arrays]
-
-
-def read_numbers(estimator: Any, X: Any, *y: Any, reset: bool = True, **checks: Any) -> Any:
-    """`validate_data`, to floats. It lets NaN pass if the estimator allows missing cells.
-
-    A DataFrame is converted whole, as scikit-learn's look at each of thousands of columns
-    takes longer than most fits here.
-    """
-    if not reset:
-        check_is_fitted(estimator)
-    allows = isinstance(estimator, AllowsMissing)
-    checks |= {"dtype": float, "ensure_all_finite": "allow-nan" if allows else True}
-    if not hasattr(X, "iloc") or X.ndim != 2:
-        return validate_data(estimator, X, *y, reset=reset, **checks)
-    validate_data(estimator, X, *y, reset=reset, skip_check_array=True)
-    check = check_X_y if y else check_array
-    return check(X.to_numpy(float, na_value=np.nan), *y, estimator=estimator, **checks)
-
-
-def read_mixed(estimator: Any, X: Any, *y: Any, reset: bool = True) -> Any:
-    """`read_numbers` for a table that may have categories, which become codes from 0.
-
-    Fitting sets `estimator.categorical_`, a mask of the columns. Only a DataFrame can have any.
-    """
-    if not hasattr(X, "iloc") or X.ndim != 2:
-        data = read_numbers(estimator, X, *y, reset=reset)
-        if reset:
-            estimator.categorical_ = np.zeros(estimator.n_features_in_, bool)
-        return data
-    if reset:
-        estimator.categorical_ = is_categorical(X)
-    check_is_fitted(estimator)
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
-    mask = estimator.categorical_
-    if mask.any():
-        columns = category_columns(X, mask)
-        if reset:
-            estimator._kinds = [column.dtype for column in columns]
-        values = np.empty(X.shape)
-        values[:, ~mask] = X.loc[:, ~mask].to_numpy(float, na_value=np.nan)
-        codes = np.transpose(list(map(_codes, columns, estimator._kinds)))
-        values[:, mask] = np.where(codes < 0, np.nan, codes)
-        X = pd.DataFrame(values, columns=X.columns, copy=False)
-    return read_numbers(estimator, X, *y, reset=reset)
 
 
 def _codes(column: pd.Categorical, kind: pd.CategoricalDtype) -> np.ndarray:

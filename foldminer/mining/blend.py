@@ -7,14 +7,13 @@ import numpy as np
 from scipy.linalg import inv
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
-from foldminer.mining.base import check_counts, class_codes, read_numbers
+from foldminer.mining.base import Classifier, class_codes
 from foldminer.mining.relief import ReliefF
 
 _KERNEL_ROWS = 4000
@@ -30,7 +29,7 @@ _PULL_TO_EVEN = 0.1
 
 
 @dataclass(eq=False, repr=False)
-class Blend(ClassifierMixin, BaseEstimator):
+class Blend(Classifier):
     """A classifier that needs no tuning, for tall tables and wide ones.
 
     Extra trees, kernel ridge regression and linear ridge regression each score the classes.
@@ -48,8 +47,7 @@ class Blend(ClassifierMixin, BaseEstimator):
     random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(self, "n_trees")
-        X, y = read_numbers(self, X, y)
+        X, y = self._read_numbers(X, y)
         classes = class_codes(y)
         self.classes_ = np.unique(y)
         random = check_random_state(self.random_state)
@@ -66,7 +64,7 @@ class Blend(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        X = read_numbers(self, X, reset=False)
+        X = self._read_numbers(X, reset=False)
         X = self._scaler.transform(X)
         blocks = np.array_split(X, 1 + len(X) // _KERNEL_ROWS)
         scores = [
@@ -75,10 +73,6 @@ class Blend(ClassifierMixin, BaseEstimator):
             self._linear.predict(X),
         ]
         return softmax(np.stack(scores, axis=-1) @ self.weights_, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def _fit_trees(
         self, X: np.ndarray, classes: np.ndarray, random: np.random.RandomState

@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 
 from foldminer.errors import OptionError
 from foldminer.mining.base import (
     AllowsMissing,
+    Estimator,
     category_columns,
     column_means,
     is_categorical,
-    read_mixed,
 )
 
 
@@ -40,7 +40,7 @@ SCALERS = {
 
 
 @dataclass(eq=False, repr=False)
-class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, Estimator):
     """Scale the numbers and leave categories alone. A DataFrame stays one.
 
     Parameters
@@ -56,7 +56,7 @@ class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.scale not in SCALERS:
             raise OptionError(f"unknown scale {self.scale!r}; choose from {', '.join(SCALERS)}")
-        values = read_mixed(self, X)
+        values = self._read_mixed(X)
         self._framed = isinstance(X, pd.DataFrame)
         self.means_ = column_means(values)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty columns
@@ -64,7 +64,7 @@ class Cleaner(AllowsMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         return self
 
     def transform(self, X: Any) -> Any:
-        values = read_mixed(self, X, reset=False)
+        values = self._read_mixed(X, reset=False)
         values = np.array(self.scaler_.transform(self._filled(values)))
         if not (self._framed and isinstance(X, pd.DataFrame)):
             return values

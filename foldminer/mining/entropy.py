@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from foldminer._numba.jit import kernel, step
-from foldminer.mining.base import check_counts, column_means, read_mixed, unit_range
+from foldminer.mining.base import column_means, unit_range
 from foldminer.mining.selector import Ranker
 
 ONE_AT_A_TIME = 40
@@ -42,8 +42,7 @@ class EntropyRanker(Ranker):
     random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_counts(self, "max_pairs")
-        X = read_mixed(self, X)
+        X = self._read_mixed(X)
         X = unit_range(X, self.categorical_).astype(float)
         columns = np.where(np.isnan(X), np.where(self.categorical_, -1, column_means(X)), X).T
         varying = np.ptp(columns, axis=1) > 0

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import chdtrc
 
-from foldminer.mining.base import NeedsClasses, check_counts, class_codes, read_mixed
+from foldminer.mining.base import NeedsClasses, class_codes
 from foldminer.mining.information import Bins, Levels, default_bins, maximum_spanning_tree
 from foldminer.mining.selector import Selector
 
@@ -39,8 +39,7 @@ class FAST(NeedsClasses, Selector):
     bins: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(self, optional="bins")
-        X, y = read_mixed(self, X, y)
+        X, y = self._read_mixed(X, y)
         codes = Bins.fit(X, self.categorical_, max(self.bins or default_bins(len(X)), 2)).codes(X)
         levels = Levels(np.column_stack([codes, class_codes(y)]))
         target = X.shape[1]

@@ -7,24 +7,23 @@ from typing import Any, Self
 
 import numpy as np
 from deap import base, tools
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.model_selection import cross_val_score
+from sklearn.base import TransformerMixin
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.utils import check_random_state
 
 from foldminer.mining.base import (
     AllowsMissing,
+    Estimator,
     NeedsClasses,
-    Split,
-    check_counts,
     class_codes,
     feature_names,
     numbered,
-    read_numbers,
-    stratified_splits,
+    stratified_folds,
 )
 from foldminer.mining.ppa import PPA
 
 Genes = tuple[int, ...]
+Accuracy = Callable[[Genes], float]
 
 _SIZE_PENALTY = 0.002
 """The accuracy that one more pattern must add to be kept."""
@@ -42,7 +41,7 @@ class _Individual(tuple[int, ...]):
 
 
 @dataclass(eq=False, repr=False)
-class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
+class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, Estimator):
     """Keep the patterns that classify best under cross-validation, and as few as will do.
 
     NSGA-II trades accuracy against the number of patterns.
@@ -74,8 +73,7 @@ class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
     random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(self, "cv population generations", optional="max_patterns n_candidates")
-        X, y = read_numbers(self, X, y)
+        X, y = self._read_numbers(X, y)
         classes = class_codes(y)
         random = check_random_state(self.random_state)
         self.ppa_ = self._candidates(X)
@@ -88,7 +86,7 @@ class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        X = read_numbers(self, X, reset=False)
+        X = self._read_numbers(X, reset=False)
         return self.ppa_.transform(X)[:, self.selected_]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -104,17 +102,15 @@ class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
 
     def _judge(
         self, scores: np.ndarray, classes: np.ndarray, random: np.random.RandomState
-    ) -> Callable[[Genes], float]:
-        splits = stratified_splits(classes, max(self.cv, 2), random)
+    ) -> Accuracy:
+        splits = list(PredefinedSplit(stratified_folds(classes, max(self.cv, 2), random)).split())
         if self.estimator is None:
-            return _Discriminant(scores, classes, splits).accuracy
+            return _discriminant(scores, classes, splits)
         return lambda genes: float(
             cross_val_score(self.estimator, scores[:, genes], classes, cv=splits).mean()
         )
 
-    def _evolve(
-        self, accuracy: Callable[[Genes], float], random: np.random.RandomState
-    ) -> list[_Individual]:
+    def _evolve(self, accuracy: Accuracy, random: np.random.RandomState) -> list[_Individual]:
         """DEAP's variation operators draw on global random state, so they are written out here."""
         size = self.ppa_.n_patterns_
 
@@ -140,26 +136,25 @@ class GeneticPPA(NeedsClasses, AllowsMissing, TransformerMixin, BaseEstimator):
         return tools.sortNondominated(population, len(population), first_front_only=True)[0]
 
 
-class _Discriminant:
+def _discriminant(scores: np.ndarray, classes: np.ndarray, splits: list[Any]) -> Accuracy:
     """Cross-validated linear discriminant analysis of any subset of the columns."""
+    folds = []
+    for train, test in splits:
+        members = np.eye(classes.max() + 1)[classes[train]]
+        sizes = members.sum(axis=0)
+        means = scores[train].T @ members / np.maximum(sizes, 1)
+        within = scores[train] - members @ means.T
+        scatter = within.T @ within / len(train) + _RIDGE * np.eye(len(means))
+        log_prior = np.where(sizes > 0, np.log(np.maximum(sizes, 1)), -np.inf)
+        folds.append((means, scatter, log_prior, scores[test], classes[test]))
 
-    def __init__(self, scores: np.ndarray, classes: np.ndarray, splits: list[Split]) -> None:
-        self.rows = sum(len(test) for _, test in splits)
-        self.folds = []
-        for train, test in splits:
-            members = np.eye(classes.max() + 1)[classes[train]]
-            sizes = members.sum(axis=0)
-            means = scores[train].T @ members / np.maximum(sizes, 1)
-            within = scores[train] - members @ means.T
-            scatter = within.T @ within / len(train) + _RIDGE * np.eye(len(means))
-            log_prior = np.where(sizes > 0, np.log(np.maximum(sizes, 1)), -np.inf)
-            self.folds.append((means, scatter, log_prior, scores[test], classes[test]))
-
-    def accuracy(self, genes: Genes) -> float:
+    def accuracy(genes: Genes) -> float:
         kept, right = np.array(genes), 0
-        for means, scatter, log_prior, scores, classes in self.folds:
+        for means, scatter, log_prior, tested, actual in folds:
             weights = np.linalg.solve(scatter[kept][:, kept], means[kept])
             offsets = log_prior - (weights * means[kept]).sum(axis=0) / 2
-            guesses = (scores[:, kept] @ weights + offsets).argmax(axis=1)
-            right += int(np.count_nonzero(guesses == classes))
-        return right / self.rows
+            guesses = (tested[:, kept] @ weights + offsets).argmax(axis=1)
+            right += int(np.count_nonzero(guesses == actual))
+        return right / len(classes)
+
+    return accuracy

@@ -6,12 +6,12 @@ from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from sklearn.utils import check_random_state
 
-from foldminer.mining.base import check_counts, feature_names, numbered, read_numbers
+from foldminer.mining.base import Estimator, feature_names, numbered
 from foldminer.mining.subspace import Subspace
 
 _FIRST_DIMENSIONS = 2
@@ -27,7 +27,7 @@ _VARIANCE_FLOOR = 1e-6
 
 
 @dataclass(eq=False, repr=False)
-class MMDR(TransformerMixin, BaseEstimator):
+class MMDR(TransformerMixin, Estimator):
     """Reduce each elliptical cluster of rows by its own PCA, and leave outliers as they are.
 
     Clusters are sought in two leading components. Each that these do not describe well is
@@ -59,8 +59,7 @@ class MMDR(TransformerMixin, BaseEstimator):
     random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_counts(self, "max_dimensions max_clusters min_cluster_size")
-        X = read_numbers(self, X, ensure_min_samples=2)
+        X = self._read_numbers(X, ensure_min_samples=2)
         self._floor = _VARIANCE_FLOOR * (X.var(axis=0).mean() or 1)
         random = check_random_state(self.random_state)
         clusters = self._ellipsoids(X, np.arange(len(X)), _FIRST_DIMENSIONS, random)
@@ -75,7 +74,7 @@ class MMDR(TransformerMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's cluster, from 0, or -1 for an outlier."""
-        return self._labels(read_numbers(self, X, reset=False))
+        return self._labels(self._read_numbers(X, reset=False))
 
     def transform(self, X: Any) -> np.ndarray:
         """Where each row's cluster lies among the others, then the row's coordinates within it.
@@ -83,7 +82,7 @@ class MMDR(TransformerMixin, BaseEstimator):
         Coordinates compare only within a cluster, and are 0 past its dimensions. A matrix has no
         room for an unreduced row, so here outliers take their nearest cluster; see `approximate`.
         """
-        X = read_numbers(self, X, reset=False)
+        X = self._read_numbers(X, reset=False)
         nearest = self._nearest(X)[0]
         local = np.zeros((len(X), self.n_dimensions_))
         for cluster, subspace in enumerate(self.subspaces_):
@@ -93,7 +92,7 @@ class MMDR(TransformerMixin, BaseEstimator):
 
     def approximate(self, X: Any) -> np.ndarray:
         """What is left of each row, in the table's own columns. Outliers come back unchanged."""
-        X = read_numbers(self, X, reset=False).copy()
+        X = self._read_numbers(X, reset=False).copy()
         labels = self._labels(X)
         for cluster, subspace in enumerate(self.subspaces_):
             coordinates = subspace.project(X[labels == cluster])[0]

@@ -1,22 +1,15 @@
 """Principal Pattern Analysis: components, rotated until each names a group of features."""
 
-import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import chdtrc
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 
-from foldminer.errors import FoldminerWarning, InputError
-from foldminer.mining.base import (
-    AllowsMissing,
-    check_counts,
-    column_means,
-    feature_names,
-    numbered,
-    read_numbers,
-)
+from foldminer._io.text import note
+from foldminer.errors import InputError
+from foldminer.mining.base import AllowsMissing, Estimator, column_means, feature_names, numbered
 from foldminer.mining.moments import Moments
 from foldminer.mining.varimax import varimax
 
@@ -41,7 +34,7 @@ class Bartlett(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
+class PPA(AllowsMissing, TransformerMixin, Estimator):
     """Reduce a table to a few patterns, each a group of features that vary together.
 
     A missing cell counts as its column's mean. Constant and empty columns load on no pattern.
@@ -69,7 +62,7 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
     keep_unexplained: bool = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        X = read_numbers(self, X)
+        X = self._read_numbers(X)
         rows = len(X)
         _check_rows(rows)
         mean, centred = _centre(X)
@@ -87,6 +80,7 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
 
     def fit_moments(self, moments: Moments) -> Self:
         """Fit a table too long to hold. `transform` then takes its rows as plain arrays."""
+        self._check_counts()
         _check_rows(moments.rows)
         if hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
@@ -126,7 +120,7 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
         return np.array(self._names or feature_names(self), object)[chosen]
 
     def _standardise(self, X: Any) -> np.ndarray:
-        X = read_numbers(self, X, reset=False)
+        X = self._read_numbers(X, reset=False)
         return np.nan_to_num((X - self.mean_) / self.scale_, copy=False)
 
     def _set_scale(
@@ -149,13 +143,11 @@ class PPA(AllowsMissing, TransformerMixin, BaseEstimator):
         return self._set_patterns((vectors[:, :count] * np.sqrt(values[:count])).T)
 
     def _count_patterns(self, eigenvalues: np.ndarray, rows: int) -> int:
-        check_counts(self, optional="n_patterns")
         self.eigenvalues_ = eigenvalues
         self.noise_edge_ = float(1 + np.sqrt(self._varying.sum() / rows)) ** 2
         count = self.n_patterns or max(1, int((eigenvalues > self.noise_edge_).sum()))
         if count > len(eigenvalues):
-            message = f"{count} patterns were asked for, but the table has only {len(eigenvalues)}"
-            warnings.warn(message, FoldminerWarning, stacklevel=2)
+            note(f"{count} patterns were asked for, but the table has only {len(eigenvalues)}")
         self.n_patterns_ = min(count, len(eigenvalues))
         return self.n_patterns_
 

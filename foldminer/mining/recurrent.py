@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from sklearn.utils import check_random_state
 
-from foldminer.mining.base import NeedsClasses, check_counts, class_codes, column_means, read_mixed
+from foldminer.mining.base import NeedsClasses, class_codes, column_means
 from foldminer.mining.relief import ReliefF
 from foldminer.mining.selector import Selector
 
@@ -55,8 +55,7 @@ class RecurrentSelector(NeedsClasses, Selector):
     random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(self, "max_features n_units max_rows")
-        X, y = read_mixed(self, X, y)
+        X, y = self._read_mixed(X, y)
         random = check_random_state(self.random_state)
         rows = np.sort(random.permutation(len(X))[: self.max_rows])
         X, classes = X[rows], class_codes(y[rows])

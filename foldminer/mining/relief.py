@@ -1,6 +1,6 @@
 """Relief (Kira and Rendell 1992) and ReliefF (Kononenko 1994)."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import reduce
 from math import isqrt
 from typing import Any, NamedTuple, Self
@@ -9,7 +9,7 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from foldminer._numba.jit import kernel, step
-from foldminer.mining.base import NeedsClasses, check_counts, class_codes, read_mixed, unit_range
+from foldminer.mining.base import NeedsClasses, class_codes, unit_range
 from foldminer.mining.neighbours import Neighbours, compare, nearest_by_class
 from foldminer.mining.selector import Ranker
 from foldminer.runner.threads import in_order
@@ -40,8 +40,7 @@ class ReliefF(NeedsClasses, Ranker):
     n_jobs: int | None = -1
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(self, "n_neighbors")
-        X, y = read_mixed(self, X, y)
+        X, y = self._read_mixed(X, y)
         classes = class_codes(y)
         X = unit_range(X, self.categorical_)
         plain = not self.categorical_.any() and not np.isnan(X.max())
@@ -63,16 +62,11 @@ class ReliefF(NeedsClasses, Ranker):
         return sizes / (len(classes) - sizes[classes, None])
 
 
+@dataclass(eq=False, repr=False)
 class Relief(ReliefF):
     """ReliefF's forerunner: one nearest row of like class, and one of any other class."""
 
-    n_neighbors = 1
-
-    def __init__(
-        self, n_features_to_select: int | float | None = None, *, n_jobs: int | None = -1
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.n_jobs = n_jobs
+    n_neighbors: int = field(default=1, init=False)
 
     def _miss_shares(self, near: Neighbours, classes: np.ndarray) -> np.ndarray:
         groups = np.arange(near.rows.shape[1])

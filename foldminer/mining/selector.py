@@ -4,15 +4,14 @@ from math import ceil
 from numbers import Integral, Real
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from foldminer.errors import OptionError
-from foldminer.mining.base import AllowsMissing
+from foldminer.mining.base import AllowsMissing, Estimator
 
 
-class Selector(AllowsMissing, SelectorMixin, BaseEstimator):
+class Selector(AllowsMissing, SelectorMixin, Estimator):
     """`fit` sets `support_`, the mask of the features kept."""
 
     def _get_support_mask(self) -> np.ndarray:

@@ -5,9 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 
-from foldminer.mining.base import AllowsMissing, check_counts, class_codes, read_mixed
+from foldminer.mining.base import AllowsMissing, Classifier, class_codes
 from foldminer.mining.information import Bins, Levels, default_bins, maximum_spanning_tree
 
 _PRIOR_ROWS = 5
@@ -15,7 +14,7 @@ _PRIOR_ROWS = 5
 
 
 @dataclass(eq=False, repr=False)
-class TAN(AllowsMissing, ClassifierMixin, BaseEstimator):
+class TAN(AllowsMissing, Classifier):
     """A Bayesian network in which each feature depends on the class and on one other feature.
 
     The tree is the one of greatest mutual information given the class.
@@ -32,8 +31,7 @@ class TAN(AllowsMissing, ClassifierMixin, BaseEstimator):
     bins: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(self, optional="bins")
-        X, y = read_mixed(self, X, y)
+        X, y = self._read_mixed(X, y)
         classes = class_codes(y)
         self.classes_, sizes = np.unique(y, return_counts=True)
         bins = max(self.bins or default_bins(len(X) // len(sizes)), 2)
@@ -49,17 +47,13 @@ class TAN(AllowsMissing, ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        X = read_mixed(self, X, reset=False)
+        X = self._read_mixed(X, reset=False)
         codes = self._bins.codes(X)
         codes[codes >= self._sizes] = 0
         scores = np.tile(self._log_prior, (len(codes), 1))
         for logs, parent, child in zip(self._logs, self._of_parents(codes).T, codes.T, strict=True):
             scores += logs[parent, child]
         return softmax(scores, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def _of_parents(self, codes: np.ndarray) -> np.ndarray:
         return np.where(self.parents_ < 0, 0, codes[:, self.parents_])

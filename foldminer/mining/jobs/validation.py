@@ -14,7 +14,7 @@ from sklearn.utils import get_tags
 
 from foldminer._io.text import note
 from foldminer.errors import InputError
-from foldminer.mining.base import Split, stratified_splits
+from foldminer.mining.base import stratified_folds
 from foldminer.mining.cleaning import Cleaner, indicators
 from foldminer.mining.jobs.workflow import Workflow
 from foldminer.mining.tables.dataset import Dataset
@@ -52,28 +52,27 @@ def cross_validate(
     tells_kinds_apart = workflow.method or workflow.outliers or workflow.scaling != "none"
     if not (tells_kinds_apart or takes_mixed_tables(model)):  # then once will do for all folds
         data = replace(data, features=indicators(data.features))
-    tested, predictions, widths = [], [], []
-    for train, test in _splits(data, folds, workflow.seed, stratify=is_classifier(model)):
+    fold_of = _folds(data, folds, workflow.seed, stratify=is_classifier(model))
+    predictions, widths = [], []
+    for fold in np.unique(fold_of):
+        train, test = fold_of != fold, fold_of == fold
         training = workflow.inliers(data.rows(train), quiet=True)
-        if len(train) < 3 or pd.Series(training.target).nunique() < 2:
+        if train.sum() < 3 or pd.Series(training.target).nunique() < 2:
             raise InputError(
                 "too few rows to cross-validate: each fold must leave three, with unlike targets"
             )
         pipeline = fit(model, training, workflow)
-        tested.append(test)
         predictions.append(predict(pipeline, data.features.iloc[test]))
         widths.append(pipeline[-1].n_features_in_)
-    return np.concatenate(predictions)[np.argsort(np.concatenate(tested))], float(np.mean(widths))
+    tested = np.argsort(fold_of, kind="stable")
+    return np.concatenate(predictions)[np.argsort(tested)], float(np.mean(widths))
 
 
-def _splits(data: Dataset, folds: int, seed: int, *, stratify: bool) -> list[Split]:
-    """Rows that share an id, such as several folds of one protein, stay on one side."""
+def _folds(data: Dataset, folds: int, seed: int, *, stratify: bool) -> np.ndarray:
+    """Rows that share an id, such as several folds of one protein, are held out together."""
     groups, ids = pd.factorize(data.features.index)
     if len(ids) < len(groups):
         note("some ids repeat; rows with the same id are held out together")
     firsts = np.unique(groups, return_index=True)[1]
     classes = pd.factorize(data.target, sort=True)[0] if stratify else np.zeros(len(groups))
-    return [
-        (np.flatnonzero(np.isin(groups, train)), np.flatnonzero(np.isin(groups, test)))
-        for train, test in stratified_splits(classes[firsts], folds, seed % 2**32)
-    ]
+    return stratified_folds(classes[firsts], folds, seed % 2**32)[groups]
