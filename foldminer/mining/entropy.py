@@ -1,19 +1,20 @@
 """Unsupervised ranking of features by the entropy of similarity (Dash and Liu 2000)."""
 
 from dataclasses import KW_ONLY, dataclass
-from math import ceil, exp, log, sqrt
-from typing import Any, NamedTuple, Self
+from math import ceil, log, sqrt
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from foldminer._numba.jit import kernel, step
 from foldminer.mining.base import column_means, unit_range
 from foldminer.mining.selector import Ranker
 
 ONE_AT_A_TIME = 40
 """With more features left than this, a round removes the worse half of those above it."""
-_CELLS_A_CALL = 1 << 22
+_CELLS_AT_ONCE = 10_000
+_TINY = 1e-300
+Pairs = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(eq=False, repr=False)
@@ -46,10 +47,11 @@ class EntropyRanker(Ranker):
         X = unit_range(X, self.categorical_).astype(float)
         columns = np.where(np.isnan(X), np.where(self.categorical_, -1, column_means(X)), X).T
         varying = np.ptp(columns, axis=1) > 0
-        pairs = _Pairs(np.ascontiguousarray(columns), self.categorical_, *self._pairs(len(X)))
+        pairs = self._pairs(len(X))
         removed, left = list(np.flatnonzero(~varying)), np.flatnonzero(varying)
         while len(left) > 1:
-            order = left[np.argsort(_entropies_without(pairs, left), kind="stable")]
+            entropies = _entropies_without(columns[left], self.categorical_[left], pairs)
+            order = left[np.argsort(entropies, kind="stable")]
             count = max(1, (len(left) - ONE_AT_A_TIME) // 2)
             removed.extend(order[:count])
             left = np.sort(order[count:])
@@ -57,71 +59,43 @@ class EntropyRanker(Ranker):
         self._rank(importances, min(ceil(sqrt(X.shape[1])), varying.sum()))
         return self
 
-    def _pairs(self, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    def _pairs(self, rows: int) -> Pairs:
         if rows * (rows - 1) // 2 <= self.max_pairs:
-            first, second = np.triu_indices(rows, 1)
-            return first.copy(), second.copy()
+            return np.triu_indices(rows, 1)
         random = check_random_state(self.random_state)
         first = np.sort(random.randint(rows, size=self.max_pairs))
         return first, (first + random.randint(1, rows, size=self.max_pairs)) % rows
 
 
-class _Pairs(NamedTuple):
-    columns: np.ndarray
-    categorical: np.ndarray
-    first: np.ndarray
-    second: np.ndarray
-
-
-def _entropies_without(pairs: _Pairs, features: np.ndarray) -> np.ndarray:
-    """The entropy of `features` less each one of them in turn."""
-    calls = np.array_split(features, ceil(len(features) * len(pairs.first) / _CELLS_A_CALL))
-    totals = np.zeros((2, len(pairs.first)))
-    for some in calls:
-        _add_squares(pairs, some, totals)
-    counts = np.bincount(pairs.categorical[features], minlength=2)
-    return np.concatenate([_leave_each_out(pairs, some, totals, counts) for some in calls])
-
-
-@step
-def _square(pairs: _Pairs, feature: int, pair: int) -> float:
-    values = pairs.columns[feature]
-    return min((values[pairs.first[pair]] - values[pairs.second[pair]]) ** 2, 1.0)
-
-
-@kernel
-def _add_squares(pairs: _Pairs, features: np.ndarray, totals: np.ndarray) -> None:
-    """Add squared distances over numbers to `totals[0]`, and unequal categories to `totals[1]`."""
-    for feature in features:
-        for pair in range(len(pairs.first)):
-            totals[int(pairs.categorical[feature]), pair] += _square(pairs, feature, pair)
-
-
-@kernel
-def _leave_each_out(
-    pairs: _Pairs, features: np.ndarray, totals: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
-    entropies = np.empty(len(features))
-    distances, unequal = np.empty(len(pairs.first)), np.empty(len(pairs.first))
-    for place, feature in enumerate(features):
-        kind = int(pairs.categorical[feature])
-        for pair in range(len(distances)):
-            square = _square(pairs, feature, pair)
-            distances[pair] = sqrt(max(totals[0, pair] - (1 - kind) * square, 0.0))
-            unequal[pair] = totals[1, pair] - kind * square
-        entropies[place] = _entropy(distances, unequal, counts[0] - (1 - kind), counts[1] - kind)
+def _entropies_without(columns: np.ndarray, categorical: np.ndarray, pairs: Pairs) -> np.ndarray:
+    """The entropy of `columns`, a row for each feature, less each one of them in turn."""
+    height = ceil(_CELLS_AT_ONCE / len(pairs[0]))
+    blocks = [slice(top, top + height) for top in range(0, len(columns), height)]
+    is_category = categorical[:, None].astype(float)
+    is_number = 1 - is_category
+    numbers, categories = is_number.sum() - is_number, is_category.sum() - is_category
+    # For each pair: its squared distance over all numbers, and how many categories differ.
+    totals = np.zeros((2, len(pairs[0])))
+    kinds = np.hstack([is_number, is_category]).T
+    for block in blocks:
+        totals += kinds[:, block] @ _squares(columns[block], pairs)
+    squares, unequal = totals
+    entropies = np.empty(len(columns))
+    for block in blocks:
+        own = _squares(columns[block], pairs)
+        distances = np.sqrt(np.maximum(squares - is_number[block] * own, 0))
+        decay = log(2) / np.maximum(distances.mean(axis=1, keepdims=True), _TINY)
+        equal = categories[block] - (unequal - is_category[block] * own)
+        alike = (numbers[block] * np.exp(-decay * distances) + equal) / (len(columns) - 1)
+        entropies[block] = _entropy(alike) + _entropy(1 - alike)
     return entropies
 
 
-@step
-def _entropy(distances: np.ndarray, unequal: np.ndarray, numbers: int, categories: int) -> float:
-    total = entropy = 0.0
-    for distance in distances:
-        total += distance
-    decay = log(2) * len(distances) / total if total > 0 else 0.0
-    for pair in range(len(distances)):
-        alike = numbers * exp(-decay * distances[pair]) + categories - unequal[pair]
-        similarity = alike / (numbers + categories)
-        if 0 < similarity < 1:
-            entropy -= similarity * log(similarity) + (1 - similarity) * log(1 - similarity)
-    return entropy
+def _squares(columns: np.ndarray, pairs: Pairs) -> np.ndarray:
+    first, second = (columns.take(rows, axis=1) for rows in pairs)
+    return np.minimum((first - second) ** 2, 1)
+
+
+def _entropy(shares: np.ndarray) -> np.ndarray:
+    """Of each row. `scipy.special.entr` takes several times as long as NumPy's logarithm."""
+    return -np.vecdot(shares, np.log(np.maximum(shares, _TINY)))
