@@ -1,16 +1,11 @@
 """`foldminer reduce`."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from foldminer._io.keywords import build
 from foldminer.cli import tabular
 from foldminer.cli.options import with_default
-
-if TYPE_CHECKING:
-    from foldminer.mining.jobs.report import Report
 
 
 @click.command("reduce")
@@ -34,16 +29,4 @@ def command(**given: Any) -> None:
     entropy    features that make rows cluster
     recurrent* a few features that matter together
     """
-    tabular.deliver(partial(_reduce, given), given, "reduced")
-
-
-def _reduce(given: dict[str, Any]) -> "Report":
-    from foldminer.mining import Layout, load_table
-    from foldminer.mining.jobs.reduction import reduce_table
-    from foldminer.mining.jobs.workflow import SUPERVISED, Workflow
-
-    workflow = build(Workflow, given)
-    layout = build(Layout, given, needs_target=workflow.method in SUPERVISED)
-    data = load_table(given["table"], layout, given["query"])
-    with tabular.fitting(data, workflow):
-        return reduce_table(data, workflow)
+    tabular.deliver(tabular.mine, given, "reduced")

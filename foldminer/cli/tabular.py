@@ -1,23 +1,19 @@
-"""What `reduce` and `learn` share: their options, and how a report is handed over."""
+"""What `reduce` and `learn` share: their options, their work, and how a report is handed over."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from foldminer._io.keywords import build
 from foldminer._io.text import printable
 from foldminer._io.waiting import announce
 from foldminer.cli import options
 from foldminer.cli.interrupt import killed_by_interrupt, unwind_on_interrupt
 from foldminer.cli.options import COUNT, choice
 from foldminer.cli.streams import emit_lines
-
-if TYPE_CHECKING:
-    from foldminer.mining.jobs.report import Report
-    from foldminer.mining.jobs.workflow import Workflow
-    from foldminer.mining.tables.dataset import Dataset
+from foldminer.results.mined import Report
 
 METHODS = choice(
     "pca", "ppa", "ppa-ga", "mmdr", "fast", "relief", "relieff", "entropy", "recurrent"
@@ -95,34 +91,48 @@ output = options.together(
 )
 
 
-def fitting(
-    data: "Dataset", workflow: "Workflow", model: str | None = None, fits: int = 1
-) -> AbstractContextManager[None]:
-    """Announce a long job, and keep it open to Ctrl-C."""
-    from foldminer.mining.jobs.costs import fit_seconds
+def mine(given: dict[str, Any]) -> Report:
+    """Load the table and run its job, which is announced if long, and kept open to Ctrl-C."""
+    from foldminer.mining.jobs.costs import job_seconds
+    from foldminer.mining.jobs.workflow import Workflow
+    from foldminer.mining.tables.dataset import Layout, load_new_rows, load_table
 
-    seconds, locked_seconds = fit_seconds(data.features.shape, workflow, model)
-    announce(model or str(workflow.method), fits * seconds)
-    return killed_by_interrupt(locked_seconds)
+    workflow = build(Workflow, given)
+    is_linear = workflow.model == "linear"
+    layout = build(Layout, given, needs_target=workflow.needs_target, numeric_target=is_linear)
+    data = load_table(given["table"], layout, given["query"])
+    new = load_new_rows(given["predict"], data, layout) if given.get("predict") else None
+    seconds, locked_seconds = job_seconds(data, workflow)
+    announce(str(workflow.model or workflow.method), seconds)
+    with killed_by_interrupt(locked_seconds):
+        match workflow.model:
+            case None:
+                from foldminer.mining.jobs.reduction import reduce_table
+
+                return reduce_table(data, workflow)
+            case "linear":
+                from foldminer.mining.jobs.regression import regress as job
+            case "kmeans" | "hierarchical":
+                from foldminer.mining.jobs.clustering import cluster as job
+            case _:
+                from foldminer.mining.jobs.classification import classify as job
+        return job(data, workflow, new)
 
 
-def deliver(job: Callable[[], "Report"], given: dict[str, Any], main_table: str) -> None:
+def deliver(job: Callable[..., Report], given: dict[str, Any], main_table: str) -> None:
     """With no folder the main table, if there is one, is the output, and the summary a message."""
     from foldminer.output.mined import owner_of, table_lines, write_report
 
-    if not given["output"]:
-        report = job()
-        _say(report, to_stderr=main_table in report.tables)
-        emit_lines(table_lines(report.tables[main_table]) if main_table in report.tables else ())
-        return
-    owner = owner_of(given["output"], [given["table"], given["labels"], given.get("predict")])
-    owner.check(overwrite=given["overwrite"])
-    with owner.hold():
-        report = job()
-        with unwind_on_interrupt():
-            write_report(owner, report.summary, report.tables, report.plots, given["overwrite"])
-    _say(report, to_stderr=False)
-
-
-def _say(report: "Report", to_stderr: bool) -> None:
-    click.echo("\n".join(map(printable, report.lines)), err=to_stderr)
+    if folder := given["output"]:
+        owner = owner_of(folder, [given["table"], given["labels"], given.get("predict")])
+        owner.check(overwrite=given["overwrite"])
+        with owner.hold():
+            report = job(given)
+            with unwind_on_interrupt():
+                write_report(owner, report, given["overwrite"])
+    else:
+        report = job(given)
+    prints_table = not folder and main_table in report.tables
+    click.echo("\n".join(map(printable, report.lines)), err=prints_table)
+    if prints_table:
+        emit_lines(table_lines(report.tables[main_table]))

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
-from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from foldminer.errors import OptionError
 from foldminer.mining.base import (
@@ -19,16 +19,13 @@ from foldminer.mining.base import (
 )
 
 
-class _DecimalScaler:
+class _DecimalScaler(MaxAbsScaler):
     """Divide each column by the least power of ten that brings it under 1 in size."""
 
-    def fit(self, X: np.ndarray) -> Self:
-        largest = np.fmax.reduce(np.abs(X), axis=0)
-        self.divisors = 10.0 ** (np.floor(np.log10(np.where(largest > 0, largest, 1))) + 1)
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        largest = super().fit(X).max_abs_
+        self.scale_ = 10.0 ** (np.floor(np.log10(np.where(largest > 0, largest, 1))) + 1)
         return self
-
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return X / self.divisors
 
 
 SCALERS = {

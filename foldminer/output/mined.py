@@ -1,20 +1,20 @@
 """The folder that `reduce` or `learn` writes."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from foldminer import __version__
 from foldminer._io.lines import Source
 from foldminer._io.tsv import tsv_line
 from foldminer.output.owner import MANIFESTS, Owner
+from foldminer.results.mined import Report
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 FORMAT = "foldminer-mining/1"
 SUMMARY = MANIFESTS["reduce or learn"]
@@ -34,23 +34,17 @@ def table_lines(table: "pd.DataFrame") -> Iterator[str]:
             yield tsv_line([name, *cells])
 
 
-def write_report(
-    owner: Owner,
-    figures: Mapping[str, Any],
-    tables: Mapping[str, "pd.DataFrame"],
-    plots: Mapping[str, Callable[[], "Figure"]],
-    overwrite: bool,
-) -> None:
+def write_report(owner: Owner, report: Report, overwrite: bool) -> None:
     """Files replace those of an earlier report only once all of them are written."""
     with TemporaryDirectory(dir=owner.folder, prefix=".foldminer-") as name:
         draft = Path(name)
-        for stem, table in tables.items():
+        for stem, table in report.tables.items():
             with (draft / f"{stem}.tsv").open("w", encoding="utf-8", newline="") as file:
                 file.writelines(table_lines(table))
-        for stem, draw in plots.items():
+        for stem, draw in report.plots.items():
             draw().savefig(draft / f"{stem}.png", dpi=130)
         files = sorted(path.name for path in draft.iterdir())
-        summary = {"format": FORMAT, "version": __version__, **figures, "files": files}
+        summary = {"format": FORMAT, "version": __version__, **report.summary, "files": files}
         (draft / SUMMARY).write_text(json.dumps(summary, indent=1) + "\n", "utf-8")
         owner.clear(files, overwrite=overwrite)
         for written in [SUMMARY, *files]:

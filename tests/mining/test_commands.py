@@ -159,6 +159,7 @@ def test_clusters_are_counted_and_compared(run, model):
         ("learn t.csv --target nothing", 1, "no column 'nothing'"),
         ("learn t.csv -m linear", 1, "needs numbers"),
         ("learn t.csv -m linear --target sl --reduce fast", 2, "needs classes"),
+        ("learn t.csv -m kmeans --reduce fast", 2, "needs classes"),
         ("learn t.csv --predict short.csv", 1, "columns that are not here: pw"),
         ("learn one.csv", 1, "one class"),
         ("reduce two.csv", 1, "too few rows"),

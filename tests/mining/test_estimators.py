@@ -85,6 +85,8 @@ def test_bad_settings_and_one_class_are_named():
     X = np.arange(20.0).reshape(10, 2)
     with pytest.raises(OptionError, match="n_neighbors"):
         mining.ReliefF(n_neighbors=0).fit(X, [0, 1] * 5)
+    with pytest.raises(OptionError, match="n_patterns"):
+        mining.PPA(1.5).fit(X)
     with pytest.raises(InputError, match="one class"):
         mining.FAST().fit(X, [1] * 10)
 

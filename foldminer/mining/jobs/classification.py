@@ -12,14 +12,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 from foldminer._io.text import listed, note
 from foldminer.mining import plots
-from foldminer.mining.base import feature_names
+from foldminer.mining.base import AllowsMissing, feature_names
 from foldminer.mining.blend import Blend
-from foldminer.mining.jobs.report import Report
-from foldminer.mining.jobs.validation import cross_validate, fit, takes_mixed_tables
+from foldminer.mining.jobs.validation import cross_validate, fit
 from foldminer.mining.jobs.workflow import Workflow, check_classes, inspect, labelled
 from foldminer.mining.rules import tree_rules
 from foldminer.mining.tables.dataset import Dataset
 from foldminer.mining.tan import TAN
+from foldminer.results.mined import Report
 
 CLASSIFIERS = {
     "blend": Blend(),
@@ -31,18 +31,17 @@ CLASSIFIERS = {
 _SHOWN_CLASSES = 12
 
 
-def classify(
-    name: str, data: Dataset, workflow: Workflow, folds: int, new: Dataset | None
-) -> Report:
+def classify(data: Dataset, workflow: Workflow, new: Dataset | None) -> Report:
+    name, folds = str(workflow.model), workflow.cv
     model, known = CLASSIFIERS[name], labelled(data)
     actual = pd.Series(known.target)
-    inspect(known.features, workflow, fills_later=not takes_mixed_tables(model))
+    inspect(known.features, workflow, fills_later=not isinstance(model, AllowsMissing))
     check_classes(actual)
     sizes = actual.value_counts().sort_index()
     if len(rare := sizes.index[sizes < folds]):
         note(f"classes with fewer rows than the {folds} folds are judged roughly: {listed(rare)}")
     predict = partial(_probabilities, sizes.index)
-    probabilities, width = cross_validate(model, known, workflow, folds, predict)
+    probabilities, width = cross_validate(model, known, workflow, predict)
 
     report = Report()
     report.say(
@@ -59,6 +58,7 @@ def classify(
     lift = _lift(probabilities, actual.to_numpy()[:, None] == sizes.index.to_numpy(), sizes.index)
     report.tables["lift"], report.plots["lift"] = lift, partial(plots.lift, lift)
 
+    new = new or data.unlabelled()
     if new is not None or name in _EXPLAINERS:
         pipeline = fit(model, workflow.inliers(known), workflow)
         if name in _EXPLAINERS:

@@ -1,7 +1,6 @@
 """Cluster a table's rows, and compare the clusters with classes where there are any."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,29 +10,21 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin, silhouette_score
 
-from foldminer.errors import InputError, OptionError
+from foldminer.errors import InputError
 from foldminer.mining import plots
-from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import to_numbers
-from foldminer.mining.jobs.workflow import PROJECTIONS, SUPERVISED, Workflow, inspect
+from foldminer.mining.jobs.workflow import MOST_CLUSTERS_TRIED, Workflow, inspect
 from foldminer.mining.tables.dataset import Dataset
+from foldminer.results.mined import Report
 
 MAX_HIERARCHICAL_ROWS = 20_000
 """Ward's method holds every distance, which for this many rows is 1.6 GB."""
-MOST_TRIED = 10
 _SILHOUETTE_ROWS = 2000
 
 
-def cluster(
-    name: str, data: Dataset, workflow: Workflow, count: int | None, new: Dataset | None
-) -> Report:
-    """Without `count`, as many clusters as classes, or else the number of best silhouette."""
-    if workflow.method in SUPERVISED:
-        raise OptionError(
-            f"{workflow.method} uses the classes; reduce by pca, ppa, mmdr or entropy"
-        )
-    if workflow.scale == "auto" and workflow.method not in PROJECTIONS:
-        workflow = replace(workflow, scale="zscore")
+def cluster(data: Dataset, workflow: Workflow, new: Dataset | None) -> Report:
+    """By default, as many clusters as classes, or else the number of best silhouette."""
+    name, count = workflow.model, workflow.clusters
     data = workflow.inliers(data)
     inspect(data.features, workflow, fills_later=True)
     pipeline = workflow.pipeline(*to_numbers())
@@ -68,7 +59,7 @@ def _counts(points: np.ndarray, wanted: int | None) -> range:
     most = min(len(np.unique(points, axis=0)), len(points) - 1)
     if (wanted or 2) > most:
         raise InputError(f"too few different rows for {wanted or 2} clusters")
-    return range(wanted, wanted + 1) if wanted else range(2, min(most, MOST_TRIED) + 1)
+    return range(wanted, wanted + 1) if wanted else range(2, min(most, MOST_CLUSTERS_TRIED) + 1)
 
 
 def _kmeans(points: np.ndarray, workflow: Workflow, count: int) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from foldminer.mining.jobs.workflow import Workflow
+from foldminer.mining.jobs.workflow import CLUSTERERS, MOST_CLUSTERS_TRIED, Workflow
+from foldminer.mining.tables.dataset import Dataset
 
 
 def _factoring(rows: int, columns: int) -> float:
@@ -40,15 +41,15 @@ _LOCKED_SECONDS: dict[str, Callable[[int, int], float]] = {
 _USUALLY_KEPT = 100
 
 
-def fit_seconds(
-    shape: tuple[int, int], workflow: Workflow, model: str | None
-) -> tuple[float, float]:
-    """For one fit of the workflow and then of the model: in all, and with the GIL held."""
-    rows, columns = shape
+def job_seconds(data: Dataset, workflow: Workflow) -> tuple[float, float]:
+    """For all the fits of a job, and for the longest call that holds the GIL."""
+    rows, columns = data.features.shape
     kept = min(columns, workflow.keep or _USUALLY_KEPT) if workflow.method else columns
-    steps = ((workflow.method or "", columns), (model or "", kept))
-    whole, locked = (
+    steps = ((workflow.method, columns), (workflow.model, kept))
+    one_fit, locked = (
         sum(table[name](rows, width) for name, width in steps if name in table)
         for table in (_SECONDS, _LOCKED_SECONDS)
     )
-    return whole, locked
+    if workflow.model == "kmeans" and not workflow.clusters and data.target is None:
+        return MOST_CLUSTERS_TRIED * one_fit, locked
+    return one_fit * (1 if workflow.model in (None, *CLUSTERERS) else workflow.cv), locked

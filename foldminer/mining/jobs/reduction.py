@@ -10,9 +10,9 @@ from foldminer._io.text import listed
 from foldminer.mining import plots
 from foldminer.mining.base import feature_names, numbered
 from foldminer.mining.cleaning import outlying_rows
-from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.workflow import SUPERVISED, Workflow, check_classes, inspect, labelled
 from foldminer.mining.tables.dataset import Dataset
+from foldminer.results.mined import Report
 
 _SHOWN_PATTERNS = 12
 

@@ -10,32 +10,30 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from foldminer._io.text import note
-from foldminer.errors import InputError, OptionError
+from foldminer.errors import InputError
 from foldminer.mining import plots
-from foldminer.mining.jobs.report import Report
 from foldminer.mining.jobs.validation import cross_validate, fit
-from foldminer.mining.jobs.workflow import SUPERVISED, Workflow, inspect, labelled
+from foldminer.mining.jobs.workflow import Workflow, inspect, labelled
 from foldminer.mining.tables.dataset import Dataset
+from foldminer.results.mined import Report
 
 _SHOWN_COEFFICIENTS = 20
 
 
-def regress(data: Dataset, workflow: Workflow, folds: int, new: Dataset | None) -> Report:
-    if workflow.method in SUPERVISED:
-        raise OptionError(f"{workflow.method} needs classes; reduce by pca, ppa, mmdr or entropy")
+def regress(data: Dataset, workflow: Workflow, new: Dataset | None) -> Report:
     # Least squares would take a column of tiny units for rounding error, unless scaled.
     model, known = make_pipeline(StandardScaler(), LinearRegression()), labelled(data)
     inspect(known.features, workflow, fills_later=True)
     if pd.Series(known.target).nunique() < 2:
         raise InputError("the target is constant, so there is nothing to predict")
-    predicted, width = cross_validate(model, known, workflow, folds, Pipeline.predict)
+    predicted, width = cross_validate(model, known, workflow, Pipeline.predict)
     training = workflow.inliers(known)
     pipeline = fit(model, training, workflow)
     if width >= len(training.features) - 1:
         note("there are as many features as rows, so the fit is exact and means little; reduce")
 
     report = Report()
-    rows = len(predicted)
+    rows, folds = len(predicted), workflow.cv
     report.say(f"linear: {rows} rows, {width:g} features, {folds} folds", model="linear", rows=rows)
     validation = report.tables["validation"] = known.beside_targets(predicted=predicted)
     report.summary |= _say_fit(report, "Cross-validated", validation)
@@ -46,7 +44,7 @@ def regress(data: Dataset, workflow: Workflow, folds: int, new: Dataset | None) 
     coefficients = report.tables["coefficients"] = _coefficients(*pipeline[-1])
     if len(coefficients) <= _SHOWN_COEFFICIENTS:
         report.show("Coefficients:", coefficients)
-    if new is not None:
+    if new := new or data.unlabelled():
         guesses = new.beside_targets(predicted=pipeline.predict(new.features))
         report.tables["predictions"] = guesses
         if new.target is not None and new.target.notna().sum() > 1:

@@ -1,4 +1,4 @@
-"""The steps between a table and a model, chosen by name."""
+"""What `reduce` or `learn` is asked to do with a table, with each step chosen by name."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,9 +16,11 @@ from foldminer.mining.cleaning import Cleaner, indicators, outlying_rows
 from foldminer.mining.tables.dataset import Dataset
 
 PCA_VARIANCE = 0.95
+MOST_CLUSTERS_TRIED = 10
+CLUSTERERS = ("kmeans", "hierarchical")
 PROJECTIONS = ("pca", "ppa", "ppa-ga", "mmdr")
 SUPERVISED = ("ppa-ga", "fast", "relief", "relieff", "recurrent")
-_UNIT_BOUND = ("pca", "mmdr")
+_UNIT_BOUND = ("pca", "mmdr", *CLUSTERERS)
 """These would follow whichever columns have the largest units, so they get z-scores by default."""
 _ESTIMATORS = {
     "ppa": ("PPA", "n_patterns"),
@@ -42,6 +44,9 @@ class Workflow:
     impute: str = "auto"
     """`auto` leaves missing cells to a selector, which handles them itself; `mean` fills them."""
     outliers: float | None = None
+    model: str | None = None
+    cv: int = 5
+    clusters: int | None = None
     seed: int = 0
     threads: int = 1
 
@@ -52,6 +57,15 @@ class Workflow:
             raise OptionError("fast finds its own number of features; leave out --keep")
         if self.keep_unexplained and self.method != "ppa":
             raise OptionError("--keep-unexplained is for the method ppa")
+        if self.method in SUPERVISED and self.model in ("linear", *CLUSTERERS):
+            raise OptionError(
+                f"{self.method} needs classes, which {self.model} does not learn from; "
+                "reduce by pca, ppa, mmdr or entropy"
+            )
+
+    @property
+    def needs_target(self) -> bool:
+        return self.method in SUPERVISED or self.model not in (None, *CLUSTERERS)
 
     @property
     def fills_first(self) -> bool:
@@ -59,7 +73,8 @@ class Workflow:
 
     @property
     def scaling(self) -> str:
-        by_default = "zscore" if self.method in _UNIT_BOUND else "none"
+        first_to_mix_columns = self.method if self.method in PROJECTIONS else self.model
+        by_default = "zscore" if first_to_mix_columns in _UNIT_BOUND else "none"
         return by_default if self.scale == "auto" else self.scale
 
     def pipeline(self, *later: tuple[str, Any]) -> Pipeline:

@@ -1,14 +1,13 @@
-"""What a job hands back."""
+"""What `reduce` or `learn` found."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from foldminer._io.columns import aligned
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 
@@ -18,7 +17,7 @@ class Report:
     """The figures, as JSON can hold them."""
     lines: list[str] = field(default_factory=list)
     """The same for people."""
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)
     plots: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
     """Drawn only when called, since matplotlib is slow to load."""
 
@@ -26,7 +25,7 @@ class Report:
         self.lines.append(line)
         self.summary.update(figures)
 
-    def show(self, title: str, table: pd.DataFrame) -> None:
+    def show(self, title: str, table: "pd.DataFrame") -> None:
         cells = table.map(lambda value: f"{value:.4g}" if isinstance(value, float) else str(value))
         rows = [list(map(str, row)) for row in [["", *table.columns], *cells.itertuples()]]
         self.lines += ["", title, *aligned(rows, text_columns=1)]
