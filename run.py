@@ -22,7 +22,7 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 VERSIONS = ("3.13", "3.12", "3.11")
-EXTRAS = {"pytest": "test", "ruff": "lint", "mypy": "lint", "dask": "dask"}
+EXTRAS = {"pytest": "test", "ruff": "lint", "mypy": "lint", "lint-imports": "lint", "dask": "dask"}
 PIP_ZIPAPP = "https://bootstrap.pypa.io/pip/pip.pyz"
 
 
