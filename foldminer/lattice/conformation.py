@@ -34,6 +34,13 @@ class Conformation:
         return follow(self.lattice.offsets, self.directions)
 
     @cached_property
+    def positions(self) -> np.ndarray:
+        """Three Cartesian coordinates for each residue, in bonds."""
+        positions = np.zeros((len(self.points), 3))
+        positions[:, : self.lattice.dimensions] = self.lattice.cartesian(self.points)
+        return positions
+
+    @cached_property
     def neighbours(self) -> np.ndarray:
         """The residue at the far end of each step from each residue, or -1 for none."""
         steps = self.lattice.flat_steps(2 * len(self.points) + 3)
@@ -65,6 +72,11 @@ class Conformation:
         """The energy of `chain` in this shape, in its model's units."""
         first, second = chain.classes[self.contacts.T]
         return int(chain.model.matrix[first, second].sum())
+
+    def inverted(self) -> Self:
+        """The same walk with every step reversed, which in space has the other hand."""
+        sides = len(self.lattice.steps)
+        return self.from_directions(self.lattice, (self.directions + sides // 2) % sides)
 
     def canonical(self) -> Self:
         """The one image under rotation and reflection that stands for them all."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foldminer._numba.jit import kernel, step
-from foldminer.mining.vector import accumulate
+from foldminer._numba.sums import accumulate
 from foldminer.runner.threads import in_order
 
 _CELLS_A_CALL = 1 << 29

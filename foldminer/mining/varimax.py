@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from foldminer._numba.jit import kernel, step
-from foldminer.mining.vector import accumulate
+from foldminer._numba.sums import accumulate
 
 _MAX_SWEEPS = 200
 _LEAST_GAIN = 1e-6

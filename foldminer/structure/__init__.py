@@ -1,0 +1,1 @@
+"""Off the lattice: reading structures, superposing, fitting and refining them."""
