@@ -21,10 +21,11 @@ from foldminer.lattice.recipes import Recipe
 from foldminer.runner.threads import Tasks
 from foldminer.search.breeding import MOST_STEPS, NOTHING, PIECE, Breeding, Operator
 from foldminer.search.core import operators as core
+from foldminer.search.distance import operators as distance
 from foldminer.search.problem import Problem
 from foldminer.search.window import operators as window
 
-GUIDES = {"window": window.GUIDE, "core": core.GUIDE}
+GUIDES = {"window": window.GUIDE, "core": core.GUIDE, "distance": distance.GUIDE}
 
 _FEWEST_PLACES, _MOST_PLACES = 2, 16
 _PLACES_POWER = 0.3  # of the effort

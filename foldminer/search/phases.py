@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from math import inf
 from random import Random
 
-from deap.tools import Logbook
+import numpy as np
+from deap.tools import Logbook, selBest
 
 from foldminer.exact import prove
 from foldminer.lattice import Chain, Conformation
@@ -15,6 +16,8 @@ from foldminer.lattice.recipes import Recipe
 from foldminer.runner.threads import Tasks
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Candidate, Ranking, Selection
+from foldminer.search.distance.goals import PredictedDistances, Restrained
+from foldminer.search.distance.operators import distance_recipe
 from foldminer.search.evolution import Birth, Evolution
 from foldminer.search.problem import Problem
 
@@ -39,6 +42,8 @@ class Outcome:
     folds: list[Candidate]
     lower_bound: int
     history: Logbook
+    population: list[np.ndarray]
+    """The directions of the GA's last folds, the fittest first."""
 
 
 def search(
@@ -51,19 +56,31 @@ def search(
     seed: int = 0,
     threads: int = 1,
     recipe: Recipe | None = None,
+    distances: PredictedDistances | None = None,
 ) -> Outcome:
+    """Given `distances`, the fold that meets them best is the one result, whatever its energy."""
     random = Random(seed)
     with closing(Problem(chain, budget.stop)) as problem:
+        problem.goal = distances
+        if criteria.restraints and any(one.second > one.first + 1 for one in criteria.restraints):
+            problem.goal = Restrained(chain, criteria.restraints, problem.contact, problem.spoils)
+        share = 1 if distances else 1 - ranking.share(criteria)
+        usual = distance_recipe(chain.lattice.recipe) if problem.goal else chain.lattice.recipe
         with Tasks[Birth](threads) as tasks:
-            evolution = Evolution(problem, recipe or chain.lattice.recipe, budget, random, tasks)
-            bound = _lower_energy(evolution, stop_rule, 1 - ranking.share(criteria), threads)
+            evolution = Evolution(problem, recipe or usual, budget, random, tasks)
+            if problem.goal:
+                evolution.run(share, -inf)
+                bound = lower_bound(chain)
+            else:
+                bound = _lower_energy(evolution, stop_rule, share, threads)
         selection = Selection(problem, criteria, ranking)
         selection.offer(evolution.best.directions)
-        if evolution.best.energy > stop_rule.target or ranking.top > 1:
+        if not distances and (evolution.best.energy > stop_rule.target or ranking.top > 1):
             part = budget.share(ranking.share(criteria))
             selection.improve(evolution, part, random, threads)
             budget.spent += part.spent
-    return Outcome(selection.folds, bound, evolution.history)
+    fittest = selBest(evolution.population, len(evolution.population))
+    return Outcome(selection.folds, bound, evolution.history, [one.directions for one in fittest])
 
 
 def _lower_energy(evolution: Evolution, stop_rule: StopRule, share: float, threads: int) -> int:

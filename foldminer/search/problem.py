@@ -8,6 +8,7 @@ import numpy as np
 from foldminer.lattice import Chain
 from foldminer.lattice.budget import Stopped
 from foldminer.lattice.grid import Grid, bond_energy, by_code, new_grid
+from foldminer.search.distance.goals import Goal
 from foldminer.search.window.network import Forecast, forecast, trained
 
 _HYDROPHOBIC_ABOVE = 0.5
@@ -34,6 +35,8 @@ class Problem:
         """What a contact within the core is worth, in the model's units."""
         self.spoils = by_code(np.abs(by_class[:, None] - by_class).astype(np.float32))
         """How much of a better contact each contact forgoes: 1 between H and P."""
+        self.goal: Goal | None = None
+        """What the distance guide grows towards, where it takes the place of the others."""
         self._closed = threading.Event()
         self._stop = stop
         self._grids = threading.local()

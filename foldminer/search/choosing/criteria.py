@@ -1,18 +1,26 @@
-"""The three criteria that rank folds: energy, similarity and gaps."""
+"""The three criteria that rank folds: energy, similarity and gaps. Restraints come before them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from foldminer.lattice import Conformation
+from foldminer.lattice.restraints import Restraints
 
 
 @dataclass(frozen=True, eq=False)
 class Criteria:
-    """What the HMM and Bayes stages ask of a fold. Both fields are None for a pattern."""
+    """What the HMM and Bayes stages ask of a fold. The arrays are None for a pattern."""
 
     buried_probability: np.ndarray | None = None
     inserted: np.ndarray | None = None
+    restraints: Restraints | None = None
+
+    def restraint_weight(self, conformation: Conformation) -> float:
+        """The summed weight of the restraints that are met."""
+        if self.restraints is None:
+            return 0
+        return round(float(self.restraints.weights @ self.restraints.met(conformation)), 9)
 
     def similarity(self, conformation: Conformation) -> float | None:
         """The mean probability that the HMM gives each residue's state, buried or exposed."""

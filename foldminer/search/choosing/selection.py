@@ -35,9 +35,9 @@ _FRONT_ENERGY_POWERS, _FRONT_GAP_POWERS = (-2, 1.5), (-2, 1)
 
 
 class Merit(base.Fitness):
-    """DEAP compares these in order: weighted cost, energy, similarity, gaps."""
+    """DEAP compares these in order: restraints met, weighted cost, energy, similarity, gaps."""
 
-    weights = (-1, -1, 1, -1)
+    weights = (1, -1, -1, 1, -1)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,8 @@ class Selection:
             amounts = (chain.model.energy(energy), -len(chain) * merit[2], gaps)
             cost = round(float(np.dot(amounts, weights)), 9)
             merit = (cost, energy, merit[2] * bool(weights[1]), gaps * bool(weights[2]))
-        self._hall.update([Candidate(conformation, energy, similarity, gaps, Merit(merit))])
+        fitness = Merit((self.criteria.restraint_weight(conformation), *merit))
+        self._hall.update([Candidate(conformation, energy, similarity, gaps, fitness)])
 
     def improve(self, evolution: Evolution, budget: Budget, random: Random, threads: int) -> None:
         """Walk from the best folds until the budget is spent and there are enough of them."""

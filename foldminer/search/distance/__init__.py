@@ -1,0 +1,1 @@
+"""The distance guide: growth under predicted distances, restraints, or a shape to follow."""
