@@ -78,7 +78,10 @@ def main():
     require_supported_python()
     name, *arguments = sys.argv[1:]
     try:
-        install(EXTRAS.get(name))
+        needs_language_model = name == "foldminer" and any(
+            word == "predict" or word.startswith("--language-model") for word in arguments
+        )
+        install("predict" if needs_language_model else EXTRAS.get(name))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(
             f"The install failed: {error}\nIt needs the network. To start afresh, delete {VENV}"

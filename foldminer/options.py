@@ -1,5 +1,7 @@
 """The settings that decide a fold."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from math import isfinite
@@ -9,8 +11,16 @@ from typing import Any
 
 from foldminer.errors import OptionError
 from foldminer.lattice import EnergyModel, ModelLike, get_lattice, get_model
+from foldminer.lattice.restraints import (
+    LONGEST_RESTRAINED,
+    Restraints,
+    RestraintsLike,
+    as_disulfides,
+    as_restraints,
+)
 
 MAX_TOP = 1000
+SHORTEST_PREDICTED, LONGEST_PREDICTED = 5, 1500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +40,8 @@ class FoldOptions:
     seed: int = 0
     families: str | Path | None = None
     residue_model: str | Path | None = None
+    restraints: RestraintsLike | None = None
+    disulfides: str | Iterable[Sequence[int]] | None = None
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {
@@ -55,9 +67,17 @@ class FoldOptions:
             raise OptionError("pareto returns the whole front, so it takes neither weights nor top")
         if not isinstance(self.model, str | Path):  # a dict may change, or fail to reach a worker
             checked["model"] = self.energy_model
+        if self.restraints is not None:
+            checked["restraints"] = as_restraints(self.restraints)
+        if self.disulfides is not None:
+            checked["disulfides"] = as_disulfides(self.disulfides)
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         _ = self.energy_model
+        if self.is_restrained and (self.exact or self.pareto or self.target is not None):
+            raise OptionError(
+                "restraints outrank the energy, so they go with neither exact, target nor pareto"
+            )
 
     @cached_property
     def energy_model(self) -> EnergyModel:
@@ -72,12 +92,80 @@ class FoldOptions:
         """Whether a record may have several folds."""
         return bool(self.top or self.pareto)
 
+    @property
+    def is_restrained(self) -> bool:
+        return self.restraints is not None or self.disulfides is not None
+
+    @cached_property
+    def all_restraints(self) -> Restraints | None:
+        """The restraints and the disulfides, each pair once with the greater of its weights."""
+        both = sorted(
+            [*as_restraints(self.restraints or ()), *as_disulfides(self.disulfides or ())]
+        )
+        return Restraints({one[:2]: one for one in both}.values()) if self.is_restrained else None
+
+    def objection(self, sequence: str) -> str | None:
+        """Why these settings cannot be used on a sequence, if they cannot."""
+        if not self.all_restraints:
+            return None
+        if len(sequence) > LONGEST_RESTRAINED:
+            return (
+                f"restraints work on up to {LONGEST_RESTRAINED:,} residues, not {len(sequence):,}"
+            )
+        if (last := max(one.second for one in self.all_restraints)) > len(sequence):
+            return f"a restraint names position {last:,}, but there are {len(sequence):,} residues"
+        is_pattern = set(sequence) <= set("HP")  # which does not say where its cysteines are
+        if not is_pattern and as_restraints(self.restraints or ()).sequence not in ("", sequence):
+            return "the file of restraints states another sequence"
+        for residue in as_disulfides(self.disulfides or ()).residues.ravel():
+            if sequence[residue] != "C" and not is_pattern:
+                return (
+                    f"a disulfide needs C at position {residue + 1}, counted from the first "
+                    f"letter, but there is {sequence[residue]}"
+                )
+        return None
+
     def as_dict(self) -> dict[str, Any]:
         """The settings as JSON holds them."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
+        for name in "restraints", "disulfides":
+            if (pairs := values.pop(name)) is not None:
+                values[name] = [list(pair) for pair in pairs]
         paths = {name: str(value) for name, value in values.items() if isinstance(value, Path)}
         weights = self.weights and list(self.weights)
         return values | paths | {"model": self.energy_model.name, "weights": weights}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(FoldOptions):
+    """docs/predict.md explains each."""
+
+    lattice: str = "fcc"
+    language_model: str = "650M"
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "language_model", language_choice(self.language_model))
+
+    def objection(self, sequence: str) -> str | None:
+        if SHORTEST_PREDICTED <= len(sequence) <= LONGEST_PREDICTED:
+            return None
+        advice = "; cut it into its domains" * (len(sequence) > LONGEST_PREDICTED)
+        return (
+            f"predict takes {SHORTEST_PREDICTED} to {LONGEST_PREDICTED:,} residues, "
+            f"not {len(sequence):,}{advice}"
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        """Without the device, so that a run may resume on another."""
+        return {name: value for name, value in super().as_dict().items() if name != "device"}
+
+
+def language_choice(given: str | Path) -> str:
+    """A size in capitals, or a folder's whole path, which Dask's workers can follow too."""
+    is_size = isinstance(given, str) and re.fullmatch(r"(?i)[\d.]+[MB]", given)
+    return str(given).upper() if is_size else str(Path(given).expanduser().absolute())
 
 
 def check_threads(threads: Any) -> int:

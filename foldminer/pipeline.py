@@ -1,28 +1,40 @@
-"""Classify, annotate, fold, describe, find patterns: the one place that knows this order.
+"""Classify, annotate, fold, refine, describe, find patterns: the one place that knows this order.
 
 Stages that are slow to load are imported when they run, so folding a pattern never waits for them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import floor, inf
-from threading import Event
+from threading import Event, Lock
 from typing import Any
 
 import numpy as np
 
 from foldminer import descriptors
-from foldminer.lattice import Chain, get_lattice
+from foldminer.lattice import Chain, Conformation, get_lattice
+from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
-from foldminer.options import FoldOptions
-from foldminer.results.fold import Fold, FoldedBatch
+from foldminer.lattice.restraints import Restraints
+from foldminer.options import FoldOptions, PredictOptions
+from foldminer.results.fold import Fold
 from foldminer.results.patterns import DescriptorBlock, Patterns
+from foldminer.results.prediction import Fit, PairEstimates, Prediction, Result, ResultBatch
 from foldminer.results.protein import Annotation, Classification
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Ranking
-from foldminer.search.phases import StopRule, search
+from foldminer.search.distance.goals import PredictedDistances
+from foldminer.search.phases import Outcome, StopRule, search
 from foldminer.sequences import Record
+
+_PREDICT_EFFORT = 0.15
+"""The work of `predict`'s search, beside `fold`'s. Predicted distances leave less to search for."""
+_LATTICE_STARTS = 3
+_LONGEST_IN_COMPANY = 600
+_one_long_chain = Lock()
+"""A longer chain takes gigabytes to predict, so the threads of a process take turns at those."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +45,15 @@ class Prepared:
     chain: Chain
     classification: Classification | None = None
     annotation: Annotation | None = None
+    restraints: Restraints | None = None
 
     @property
     def criteria(self) -> Criteria:
         if self.classification is None or self.annotation is None:
-            return Criteria()
-        return Criteria(self.annotation.buried_probability, self.classification.inserted)
+            return Criteria(restraints=self.restraints)
+        return Criteria(
+            self.annotation.buried_probability, self.classification.inserted, self.restraints
+        )
 
 
 def fold_batch(
@@ -48,35 +63,45 @@ def fold_batch(
     stop: Event | None = None,
     *,
     describe: bool = False,
-) -> FoldedBatch:
+) -> ResultBatch:
     """Run the stages that take one record at a time. `find_patterns` follows, on all of them."""
-    folds = [
-        fold
-        for prepared in prepare(records, options)
-        for fold in fold_prepared(prepared, options, threads=threads, stop=stop)
-    ]
-    rows = [list(descriptors.describe_fold(fold).values()) for fold in folds if describe]
-    return FoldedBatch(len(records), folds, rows)
+    results: list[Result] = []
+    for prepared in prepare(records, options):
+        if isinstance(options, PredictOptions):
+            results.append(predict_prepared(prepared, options, stop))
+        else:
+            results += fold_prepared(prepared, options, threads=threads, stop=stop)
+    rows = [list(descriptors.describe_fold(one).values()) for one in results if describe]
+    return ResultBatch(len(records), results, rows)
 
 
-def descriptor_names() -> Sequence[str]:
-    return descriptors.COLUMNS
+def descriptor_names(options: FoldOptions) -> Sequence[str]:
+    if not isinstance(options, PredictOptions):
+        return descriptors.COLUMNS
+    from foldminer.language.catalogue import release_of
+
+    return descriptors.prediction_columns(release_of(options.language_model).name)
 
 
-def find_patterns(blocks: Callable[[], Iterator[DescriptorBlock]], ranked: bool) -> Patterns:
+def find_patterns(
+    blocks: Callable[[], Iterator[DescriptorBlock]], options: FoldOptions
+) -> Patterns:
     """Run PPA on the descriptors of a whole run, which `blocks` reads afresh at each call."""
-    return descriptors.principal_patterns(blocks, ranked)
+    return descriptors.principal_patterns(blocks, descriptor_names(options), options.is_ranked)
 
 
 def prepare(records: Sequence[Record], options: FoldOptions) -> list[Prepared]:
     """Run the Bayes and HMM stages, which are quicker on many records at once."""
     lattice, model = get_lattice(options.lattice), options.energy_model
+    restraints = options.all_restraints
     proteins = [record for record in records if not record.is_pattern]
     stages = _classify_and_annotate(proteins, options)
     prepared = []
     for record in records:
         if record.is_pattern:
-            prepared.append(Prepared(record, Chain(record.sequence, lattice, model)))
+            prepared.append(
+                Prepared(record, Chain(record.sequence, lattice, model), restraints=restraints)
+            )
             continue
         classification, annotation = next(stages)
         pattern = model.pattern(record.sequence)
@@ -86,7 +111,7 @@ def prepare(records: Sequence[Record], options: FoldOptions) -> list[Prepared]:
                 for letter, state in zip(pattern, annotation.burial, strict=True)
             )
         prepared.append(
-            Prepared(record, Chain(pattern, lattice, model), classification, annotation)
+            Prepared(record, Chain(pattern, lattice, model), classification, annotation, restraints)
         )
     return prepared
 
@@ -112,7 +137,7 @@ def fold_prepared(
     prepared: Prepared, options: FoldOptions, *, threads: int = 1, stop: Event | None = None
 ) -> list[Fold]:
     """One record's folds, the best first. Raises `Stopped` soon after `stop` is set."""
-    record, chain = prepared.record, prepared.chain
+    chain = prepared.chain
     if options.time is None:
         budget = Budget(work=options.effort * WORK_PER_RESIDUE * len(chain), stop=stop)
     else:
@@ -125,28 +150,118 @@ def fold_prepared(
     outcome = search(
         chain, prepared.criteria, ranking, stop_rule, budget, seed=options.seed, threads=threads
     )
-    protein_fields = _protein_fields(prepared)
     return [
-        Fold(
-            id=record.id,
-            description=record.description,
-            rank=rank,
-            sequence=record.sequence,
-            pattern=chain.pattern,
-            lattice=chain.lattice.name,
-            model=chain.model.name,
-            energy=chain.model.energy(candidate.energy),
-            lower_bound=chain.model.energy(outcome.lower_bound),
-            optimal=candidate.energy == outcome.lower_bound,
-            similarity=candidate.similarity,
-            gaps=candidate.gaps,
-            moves=candidate.conformation.moves,
-            seed=options.seed,
-            work=budget.spent,
-            **protein_fields,
-        )
-        for rank, candidate in enumerate(outcome.folds, 1)
+        _as_fold(prepared, one.conformation, outcome.lower_bound, options.seed, budget.spent, rank)
+        for rank, one in enumerate(outcome.folds, 1)
     ]
+
+
+def predict_prepared(
+    prepared: Prepared, options: PredictOptions, stop: Event | None = None
+) -> Prediction:
+    """The language model gives the HMM its emissions and the GA its fitness; refinement follows."""
+    from foldminer.language import load_language_model
+    from foldminer.structure.backbone import backbone
+    from foldminer.structure.confidence import signs_of
+
+    record = prepared.record
+    language = load_language_model(options.language_model, options.device)
+    budget = prediction_budget(len(record.sequence), options, stop)
+    with _one_long_chain if len(record.sequence) > _LONGEST_IN_COMPANY else nullcontext():
+        log_emissions, pairs, embedding = language.estimate(record.sequence, lambda: budget.used)
+        outcome = search_by_distances(prepared.chain, pairs, budget, options.seed)
+        conformation, ca = leave_lattice(outcome, pairs, options.seed, lambda: budget.used)
+        confidence, residue_confidence = language.calibration.confidences(signs_of(ca, pairs))
+    prepared = replace(prepared, annotation=load_models(options)[1].decode(record, log_emissions))
+    return Prediction(
+        fold=_as_fold(prepared, conformation, outcome.lower_bound, options.seed, budget.spent),
+        language_model=language.release.name,
+        backbone=backbone(ca, record.sequence).round(3),
+        confidence=round(confidence, 3),
+        residue_confidence=residue_confidence.round(3),
+        contact_probability=pairs.contacts,
+        embedding=embedding.astype(float).round(4),
+    )
+
+
+def prediction_budget(length: int, options: PredictOptions, stop: Event | None = None) -> Budget:
+    return Budget(work=_PREDICT_EFFORT * options.effort * WORK_PER_RESIDUE * length, stop=stop)
+
+
+def search_by_distances(chain: Chain, pairs: PairEstimates, budget: Budget, seed: int) -> Outcome:
+    from foldminer.structure.potential import lattice_energies
+
+    distances = PredictedDistances(chain, lattice_energies(pairs))
+    return search(chain, Criteria(), Ranking(), StopRule(), budget, seed=seed, distances=distances)
+
+
+def leave_lattice(
+    outcome: Outcome, pairs: PairEstimates, seed: int, checkpoint: Callable[[], object] = lambda: 0
+) -> tuple[Conformation, np.ndarray]:
+    """Refine from the GA's best folds and from classical scaling.
+
+    Gives the best lattice fold, in the hand that is nearer to the result, and the alpha carbons.
+    """
+    from foldminer.structure.geometry import BOND_ANGSTROMS
+    from foldminer.structure.potential import potential
+    from foldminer.structure.refining import classical_scaling, refine
+    from foldminer.structure.superposing import tm_score
+
+    best = outcome.folds[0].conformation
+    others = (
+        Conformation.from_directions(best.lattice, one)
+        for one in outcome.population[1:_LATTICE_STARTS]
+    )
+    starts = [BOND_ANGSTROMS * one.positions for one in (best, *others)]
+    ca = refine([*starts, classical_scaling(pairs)], potential(pairs), seed, checkpoint).ca
+    hands = best, best.inverted()
+    return max(hands, key=lambda one: tm_score(BOND_ANGSTROMS * one.positions, ca, len(ca))[0]), ca
+
+
+def fit_prepared(prepared: Prepared, ca: np.ndarray, seed: int) -> Fit:
+    """The fold nearest to these alpha carbons, of which the first has coordinates."""
+    from foldminer.search.distance.fitting import nearest_fold
+    from foldminer.structure.geometry import BOND_ANGSTROMS
+    from foldminer.structure.superposing import rmsd, superpose
+
+    conformation = nearest_fold(prepared.chain, ca / BOND_ANGSTROMS, seed)
+    sites, seen = BOND_ANGSTROMS * conformation.positions, ~np.isnan(ca[:, 0])
+    fold = _as_fold(prepared, conformation, lower_bound(prepared.chain), seed, work=0)
+    return Fit(fold, superpose(sites[seen], ca[seen]).apply(sites), rmsd(sites[seen], ca[seen]))
+
+
+def _as_fold(
+    prepared: Prepared, conformation: Conformation, bound: int, seed: int, work: int, rank: int = 1
+) -> Fold:
+    record, chain, criteria = prepared.record, prepared.chain, prepared.criteria
+    energy = conformation.energy_units(chain)
+    return Fold(
+        id=record.id,
+        description=record.description,
+        rank=rank,
+        sequence=record.sequence,
+        pattern=chain.pattern,
+        lattice=chain.lattice.name,
+        model=chain.model.name,
+        energy=chain.model.energy(energy),
+        lower_bound=chain.model.energy(bound),
+        optimal=energy == bound,
+        similarity=criteria.similarity(conformation),
+        gaps=criteria.gaps(conformation),
+        moves=conformation.moves,
+        seed=seed,
+        work=work,
+        **_protein_fields(prepared),
+        **_restraint_fields(prepared.restraints, conformation),
+    )
+
+
+def _restraint_fields(restraints: Restraints | None, conformation: Conformation) -> dict[str, Any]:
+    if restraints is None:
+        return {}
+    is_met = restraints.met(conformation)
+    missed = tuple(one[:2] for one, met in zip(restraints, is_met, strict=True) if not met)
+    return {"restraints_met": int(is_met.sum()), "restraints_missed": missed}
 
 
 def _protein_fields(prepared: Prepared) -> dict[str, Any]:

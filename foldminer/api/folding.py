@@ -1,5 +1,6 @@
 """`foldminer.fold` and `foldminer.fold_many`."""
 
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack, overload
@@ -7,6 +8,7 @@ from typing import Literal, TypedDict, Unpack, overload
 from foldminer._io.keywords import build, public
 from foldminer.errors import InputError
 from foldminer.lattice import Lattice, ModelLike
+from foldminer.lattice.restraints import RestraintsLike
 from foldminer.options import FoldOptions, check_threads
 from foldminer.pipeline import fold_batch
 from foldminer.results.fold import Fold
@@ -29,6 +31,8 @@ class _Keywords(TypedDict, total=False):
     seed: int
     families: str | Path | None
     residue_model: str | Path | None
+    restraints: RestraintsLike | None
+    disulfides: str | Iterable[Sequence[int]] | None
     alphabet: str
     threads: int
 
@@ -62,6 +66,8 @@ def fold(
     seed: int = 0,
     families: str | Path | None = None,
     residue_model: str | Path | None = None,
+    restraints: RestraintsLike | None = None,
+    disulfides: str | Iterable[Sequence[int]] | None = None,
     alphabet: str = "auto",
     threads: int = 1,
 ) -> Fold | list[Fold]:
@@ -84,6 +90,8 @@ def fold(
     pareto : whether to return the Pareto front of those three
     seed : with the sequence and the settings, it alone decides the result
     families, residue_model : files from `foldminer train`, in place of the built-in models
+    restraints : pairs that should touch, as a file or as rows (position, position[, weight])
+    disulfides : pairs of cysteines that should touch, such as "5-55,14-38"
     alphabet : auto, protein, or pattern for the model's own letters
     threads : how many share the search
 
@@ -99,10 +107,12 @@ def fold(
     [-2.5, 0.0]
     """
     options = build(FoldOptions, locals())
-    records = as_records(sequence, alphabet=alphabet, model=options.energy_model)
+    records = as_records(
+        sequence, alphabet=alphabet, model=options.energy_model, objection=options.objection
+    )
     if len(records) != 1:
         raise InputError(f"fold takes one sequence, not {len(records)}; use fold_many")
-    folds = fold_batch(records, options, check_threads(threads)).folds
+    folds = fold_batch(records, options, check_threads(threads)).results
     return folds if options.is_ranked else folds[0]
 
 
@@ -123,6 +133,8 @@ def fold_many(
     seed: int = 0,
     families: str | Path | None = None,
     residue_model: str | Path | None = None,
+    restraints: RestraintsLike | None = None,
+    disulfides: str | Iterable[Sequence[int]] | None = None,
     alphabet: str = "auto",
     threads: int = 1,
     scheduler: str | None = None,
@@ -144,7 +156,9 @@ def fold_many(
     [('ring', -1), ('rod', 0)]
     """
     options = build(FoldOptions, locals())
-    records = as_records(sequences, alphabet=alphabet, model=options.energy_model)
+    records = as_records(
+        sequences, alphabet=alphabet, model=options.energy_model, objection=options.objection
+    )
     with open_workers(threads, scheduler) as workers:
         batches = chain.from_iterable(run_batches(fold_batch, records, options, workers))
-        return [one for batch in batches for one in batch.folds]
+        return [one for batch in batches for one in batch.results]

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 import pandas as pd
 
 from foldminer._io.keywords import public
-from foldminer.output.listing import FOLD_COLUMNS, fold_row
-from foldminer.results.fold import Fold, each_fold
+from foldminer.output.listing import FOLD_COLUMNS, result_row
+from foldminer.results.prediction import Result, each_result
 
 
 @public
-def to_frame(folds: Fold | Iterable[Fold]) -> pd.DataFrame:
+def to_frame(folds: Result | Iterable[Result]) -> pd.DataFrame:
     """Put folds in a table.
 
     Parameters
     ----------
-    folds : a `Fold`, or many
+    folds : a `Fold` or a `Prediction`, or many
 
     Returns
     -------
@@ -26,5 +26,6 @@ def to_frame(folds: Fold | Iterable[Fold]) -> pd.DataFrame:
     >>> foldminer.to_frame(foldminer.fold_many({"ring": "HPPH"}))["energy"].to_dict()
     {'ring': -1}
     """
-    table = pd.DataFrame(map(fold_row, each_fold(folds)), columns=FOLD_COLUMNS)
+    rows = list(map(result_row, each_result(folds)))
+    table = pd.DataFrame(rows, columns=None if rows else FOLD_COLUMNS)
     return table.astype({"similarity": float}).set_index("id")

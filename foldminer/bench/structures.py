@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldminer.api.proteins import annotate
-from foldminer.bench.structures_solved import LONG_RANGE, Solved
+from foldminer.bench.solved import Solved
 from foldminer.lattice import LATTICES
 from foldminer.lattice.models import HYDROPHOBIC, MODEL_NAMES
 from foldminer.options import FoldOptions
@@ -16,6 +16,7 @@ from foldminer.pipeline import Prepared, fold_prepared, prepare
 from foldminer.results.fold import Fold
 from foldminer.results.protein import Classification
 from foldminer.runner.threads import in_order
+from foldminer.structure.comparing import LONG_RANGE
 
 
 class Trial(NamedTuple):

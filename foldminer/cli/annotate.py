@@ -15,6 +15,7 @@ _SECONDS_A_RESIDUE = 6e-6
 @options.residue_model
 @click.option("--no-profiles", is_flag=True, help="Use the sequence alone, not its families.")
 @click.option("--chains", is_flag=True, help="Print a row for each protein, not for each residue.")
+@options.together(options.language_model(None), options.device)
 @options.together(options.threads, options.output_format, options.quiet)
 def command(
     *,
@@ -22,6 +23,8 @@ def command(
     residue_model: str | None,
     no_profiles: bool,
     chains: bool,
+    language_model: str | None,
+    device: str,
     **given: Any,
 ) -> None:
     """Predict each residue's burial and secondary structure.
@@ -34,9 +37,14 @@ def command(
     from foldminer.api.proteins import annotator
     from foldminer.cli.proteins import choose_view, run
     from foldminer.domains import load_families
+    from foldminer.language.catalogue import release_of
+    from foldminer.options import language_choice
     from foldminer.output.protein import ANNOTATION_VIEWS
 
     view = choose_view(ANNOTATION_VIEWS, given["output_format"], "chains" if chains else None)
-    work = annotator(families, residue_model, not no_profiles)
-    classifying = 0 if no_profiles else load_families(families).seconds_a_residue
-    run("Annotating", work, view, _SECONDS_A_RESIDUE + classifying, given)
+    work = annotator(families, residue_model, not no_profiles, language_model, device)
+    if language_model is not None:
+        seconds = release_of(language_choice(language_model)).seconds_a_residue
+    else:
+        seconds = 0 if no_profiles else load_families(families).seconds_a_residue
+    run("Annotating", work, view, _SECONDS_A_RESIDUE + seconds, given)

@@ -1,7 +1,11 @@
-"""`foldminer bench structures`: lattice folds beside solved structures."""
+"""`foldminer bench structures`: folds and predictions beside solved structures."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import click
@@ -13,6 +17,7 @@ from foldminer.cli import options
 from foldminer.cli.options import COUNT, choice, with_default
 from foldminer.cli.progress import progress_bar
 from foldminer.cli.streams import emit
+from foldminer.errors import InputError, OptionError
 
 _COLUMNS = (
     *(Column("Setting", 34, "s"), Column("Lattice", 10, "s"), Column("Model", 6, "s")),
@@ -20,12 +25,24 @@ _COLUMNS = (
     *(Column("Precision", 9, ".1%"), Column("Chance", 6, ".1%")),
     *(Column("x chance", 8, ".2f"), Column("+/-", 4, ".2f")),
 )
-_MARKDOWN = TextTable(_COLUMNS, gutter=" | ", missing="")
+_PROTEIN_COLUMNS = (
+    *(Column("Id", 12, "s"), Column("Length", 6), Column("Seed", 4), Column("TM-score", 8, ".3f")),
+    *(Column("RMSD", 5, ".1f"), Column("GDT-TS", 6, ".3f"), Column("lDDT", 5, ".3f")),
+    *(Column("Contacts", 8, ".0%"), Column("On lattice", 10, ".3f")),
+    *(Column("Confidence", 10, ".2f"), Column("Trust", 6, "s")),
+)
 
 
-def _line(row: Any, output_format: str) -> str:
+def _header(columns: Sequence[Column], fields: Sequence[str], output_format: str) -> str:
+    if output_format != "markdown":
+        return tsv_line(fields) if output_format == "tsv" else ""
+    rules = " | ".join("-" * column.width for column in columns)
+    return f"| {TextTable(columns, ' | ').heading()} |\n| {rules} |\n"
+
+
+def _line(columns: Sequence[Column], row: Any, output_format: str) -> str:
     if output_format == "markdown":
-        return f"| {_MARKDOWN.row(row)} |\n"
+        return f"| {TextTable(columns, ' | ', missing='').row(row)} |\n"
     values = [round(value, 4) if isinstance(value, float) else value for value in row]
     if output_format == "tsv":
         return tsv_line(values)
@@ -34,19 +51,19 @@ def _line(row: Any, output_format: str) -> str:
 
 @click.command("structures")
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@with_default(
+@options.together(options.language_model(None), options.device)
+@click.option(
     "--ablation",
     type=choice("stages", "grid", "all"),
-    default="all",
-    help="stages: what each adds, on the square lattice. grid: every lattice and energy model.",
+    help="A row for each setting of fold, not for each protein. stages: what each adds, on the "
+    "square lattice. grid: every lattice and energy model.",
 )
-@with_default(
+@click.option(
     "--effort",
     type=click.FloatRange(min=0, min_open=True),
-    default=0.1,
-    help="Work per residue, as in fold.",
+    help="Work per residue.  [default: 0.1, or 1 with a language model]",
 )
-@with_default("--seeds", type=COUNT, default=1, help="Folds of each protein to average over.")
+@with_default("--seeds", type=COUNT, default=1, help="Folds of each protein.")
 @with_default(
     "--format", "output_format", type=choice("markdown", "tsv", "jsonl"), default="markdown"
 )
@@ -56,34 +73,62 @@ def _line(row: Any, output_format: str) -> str:
 def command(
     *,
     folder: Path,
-    ablation: str,
-    effort: float,
+    language_model: str | None,
+    device: str,
+    ablation: str | None,
+    effort: float | None,
     seeds: int,
     output_format: str,
     threads: int,
     quiet: bool,
 ) -> None:
-    """Compare folds with the PDB or mmCIF files in FOLDER: burial, and long-range contacts."""
+    """Compare folds with the PDB or mmCIF files in FOLDER, by TM-score and more.
+
+    With --language-model the structures are predicted. Without, they are folded on FCC.
+    """
+    from foldminer.bench.proteins import ProteinRow, protein_rows
+    from foldminer.bench.solved import read_structures
     from foldminer.bench.structures import ABLATIONS, Row, baselines, run_trials
-    from foldminer.bench.structures_solved import read_structures
-    from foldminer.options import FoldOptions
+    from foldminer.options import FoldOptions, PredictOptions
     from foldminer.runner.batches import cost_of
 
+    if ablation and language_model:
+        raise OptionError("--ablation is of fold, which takes no language model")
+    first = FoldOptions(lattice="fcc", effort=effort or 0.1)
+    if language_model:
+        first = PredictOptions(language_model=language_model, device=device, effort=effort or 1)
     structures = read_structures(folder)
+    for solved in structures:
+        if reason := first.objection(solved.record.sequence):
+            raise InputError(f"{solved.record.id}: {reason}")
     if not quiet:
         residues = sum(solved.observed.sum() for solved in structures)
         click.echo(f"{len(structures):,} structures, {residues:,} residues", err=True)
-    trials = ABLATIONS[ablation]
-    each = sum(cost_of(solved.record, FoldOptions(effort=effort)) for solved in structures)
-    announce("folding", each * len(trials) * seeds)
-    if output_format == "markdown":
-        rules = " | ".join("-" * column.width for column in _COLUMNS)
-        emit(f"| {_MARKDOWN.heading()} |\n| {rules} |\n")
-    elif output_format == "tsv":
-        emit(tsv_line(Row._fields))
-    emit("".join(_line(row, output_format) for row in baselines(structures)))
-    with progress_bar("Folding", len(trials) * len(structures) * seeds, quiet=quiet) as advance:
-        for row in run_trials(
-            structures, trials, effort=effort, seeds=seeds, threads=threads, advance=advance
+    runs = seeds * (len(ABLATIONS[ablation]) if ablation else 1)
+    announce("folding", runs * sum(cost_of(solved.record, first) for solved in structures))
+    with progress_bar("Folding", runs * len(structures), quiet=quiet) as advance:
+        if ablation:
+            emit(_header(_COLUMNS, Row._fields, output_format))
+            trials = run_trials(
+                structures,
+                ABLATIONS[ablation],
+                effort=first.effort,
+                seeds=seeds,
+                threads=threads,
+                advance=advance,
+            )
+            for row in chain(baselines(structures), trials):
+                emit(_line(_COLUMNS, row, output_format))
+            return
+        emit(_header(_PROTEIN_COLUMNS, ProteinRow._fields, output_format))
+        scores = []
+        for one in protein_rows(
+            structures, [replace(first, seed=s) for s in range(seeds)], threads
         ):
-            emit(_line(row, output_format))
+            emit(_line(_PROTEIN_COLUMNS, one, output_format))
+            scores.append(one.tm_score)
+            advance(1)
+    if not quiet:
+        click.echo(
+            f"mean TM-score {fmean(scores):.3f}; unrelated structures have about 0.2", err=True
+        )

@@ -48,6 +48,14 @@ _search = shared.together(
         help="Trade energy, similarity and gaps, which otherwise rank in that order.",
     ),
     click.option("--pareto", is_flag=True, help="Give the Pareto front of the three criteria."),
+    click.option(
+        "--restraints",
+        metavar="FILE",
+        help="Pairs that should touch: CASP RR, or rows of two positions and a weight.",
+    ),
+    click.option(
+        "--disulfides", metavar="5-55,14-38", help="Pairs of cysteines that should touch."
+    ),
     shared.seed,
 )
 _output = shared.together(
@@ -76,15 +84,13 @@ _output = shared.together(
 @shared.together(shared.lattice, shared.model, shared.hydrophobic)
 @_search
 @shared.together(shared.families, shared.residue_model, shared.threads)
-@click.option(
-    "--scheduler", metavar="FILE|ADDRESS", help="Fold on the cluster of this Dask scheduler."
-)
+@shared.scheduler
 @_output
 def command(folder: Path | None, drawings: int | None, **given: Any) -> None:
     """Classify, annotate and fold each sequence.
 
-    FILES are FASTA files of proteins or of HP patterns, folders of them, or tables with a column
-    named sequence; - is standard input.
+    FILES are FASTA files of proteins or of HP patterns, folders of them, structure files, or tables
+    with a column named sequence; - is standard input.
 
     \b
     foldminer fold -s HPHPPHHPHPPHPHHPPHPH
@@ -99,10 +105,15 @@ def command(folder: Path | None, drawings: int | None, **given: Any) -> None:
         from foldminer.options import FoldOptions
 
         options = build(FoldOptions, given)
-        with open_sequences(given, options.energy_model) as records:
+        with open_sequences(given, options.energy_model, options.objection) as records:
             view = chosen_format(given["output_format"])
             run = build(Run, given, records=records, options=options, view=view)
             if folder:
-                run.save(folder, 100 if drawings is None else drawings, given["overwrite"])
+                run.save(
+                    folder,
+                    100 if drawings is None else drawings,
+                    given["overwrite"],
+                    given["restraints"],
+                )
             else:
                 run.stream(1 if drawings is None else drawings)

@@ -10,9 +10,10 @@ from foldminer._io.columns import Column, TextTable
 from foldminer._io.text import printable
 from foldminer._io.tsv import tsv_cell
 from foldminer.cli.streams import emit
-from foldminer.options import FoldOptions
+from foldminer.options import FoldOptions, PredictOptions
 from foldminer.output.drawing import terminal
 from foldminer.results.fold import Fold
+from foldminer.results.prediction import Prediction, Result, fold_of
 from foldminer.sequences import Record
 
 _FAMILY_WIDTH = 15
@@ -20,7 +21,7 @@ _NARROWEST_ID = 12
 
 
 def show_folds(
-    folds: Iterable[Fold], records: Iterable[Record], options: FoldOptions, drawings: int
+    folds: Iterable[Result], records: Iterable[Record], options: FoldOptions, drawings: int
 ) -> None:
     """Print a row for each fold, and draw the first few."""
     table = _table_for(records, options)
@@ -30,8 +31,12 @@ def show_folds(
     for fold in folds:
         cells = _cells(fold, id_width=table.columns[0].width)
         emit(table.row(cells[column.heading] for column in table.columns) + "\n")
-        if len(to_draw) < drawings:
+        if len(to_draw) < drawings and isinstance(fold, Fold):
             to_draw.append(fold)
+    if isinstance(options, PredictOptions):
+        emit(
+            "\nThe confidence is the expected TM-score. Under 0.5, a structure is probably wrong.\n"
+        )
     for fold in to_draw:
         emit(f"\n{terminal(fold, colour=colour)}\nmoves: {printable(fold.moves, 400)}\n")
 
@@ -51,7 +56,10 @@ def _table_for(records: Iterable[Record], options: FoldOptions) -> TextTable:
         *(Column("energy", digits), Column("bound", digits), Column("optimal", 7)),
         *[Column("similarity", 10, ".3f")] * has_proteins,
         Column("gaps", 4),
+        *[Column("restraints met", 14)] * options.is_restrained,
     ]
+    if isinstance(options, PredictOptions):
+        columns[2:] = Column("confidence", 10, ".2f"), Column("trust", 19, "s")
 
     def room() -> int:
         return shutil.get_terminal_size().columns - sum(column.width + 2 for column in columns)
@@ -61,8 +69,9 @@ def _table_for(records: Iterable[Record], options: FoldOptions) -> TextTable:
     return TextTable([Column("id", min(longest_id, max(room(), _NARROWEST_ID)), "s"), *columns])
 
 
-def _cells(fold: Fold, id_width: int) -> dict[str, object]:
-    return {
+def _cells(result: Result, id_width: int) -> dict[str, object]:
+    fold = fold_of(result)
+    cells: dict[str, object] = {
         "id": printable(printable(fold.id), id_width),
         "rank": fold.rank,
         "length": len(fold.pattern),
@@ -73,3 +82,10 @@ def _cells(fold: Fold, id_width: int) -> dict[str, object]:
         "similarity": fold.similarity,
         "gaps": fold.gaps,
     }
+    if fold.restraints_met is not None:
+        given = fold.restraints_met + len(fold.restraints_missed or ())
+        cells["restraints met"] = f"{fold.restraints_met} of {given}"
+    if isinstance(result, Prediction):
+        trust = "low: probably wrong" if result.trust == "low" else result.trust
+        cells |= {"confidence": result.confidence, "trust": trust}
+    return cells

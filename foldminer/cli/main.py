@@ -14,7 +14,8 @@ from foldminer.cli.streams import printed_notes
 from foldminer.errors import InputError, OptionError
 
 COMMANDS = (
-    *("fold", "score", "landscape", "classify", "annotate"),
+    *("fold", "predict", "compare", "fit"),
+    *("score", "landscape", "classify", "annotate"),
     *("train", "reduce", "learn", "bench"),
 )
 

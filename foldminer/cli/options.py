@@ -64,10 +64,11 @@ skip_invalid = click.option(
     "--skip-invalid", is_flag=True, help="List bad records and go on without them."
 )
 _how_to_read = partial(click.option, metavar="NAME", callback=_read_as, expose_value=False)
+encoding = _how_to_read(
+    "--encoding", help="Of text files that are neither Unicode nor Windows-1252, such as gbk."
+)
 text_input = together(
-    _how_to_read(
-        "--encoding", help="Of text files that are neither Unicode nor Windows-1252, such as gbk."
-    ),
+    encoding,
     _how_to_read("--sheet", help="The sheet to read, where a workbook has several tables."),
 )
 sequence_input = together(files, inline, alphabet, skip_invalid, text_input)
@@ -91,6 +92,26 @@ families = click.option(
 )
 residue_model = click.option(
     "--residue-model", metavar="FILE", help="An HMM from `foldminer train`, for the built-in."
+)
+
+
+def language_model(default: str | None) -> Decorator:
+    return with_default(
+        "--language-model",
+        default=default,
+        metavar="SIZE|DIR",
+        help="ESM-2 8M, 150M or 650M, which is downloaded once, or a folder that holds one.",
+    )
+
+
+device = with_default(
+    "--device",
+    default="auto",
+    metavar="NAME",
+    help="Where the language model runs: cpu, cuda or mps. auto: a GPU if there is one.",
+)
+scheduler = click.option(
+    "--scheduler", metavar="FILE|ADDRESS", help="Work on the cluster of this Dask scheduler."
 )
 
 seed = with_default("--seed", type=int, default=0, help="The same seed gives the same result.")

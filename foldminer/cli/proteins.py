@@ -12,6 +12,9 @@ from foldminer.cli.streams import chosen_format, emit
 from foldminer.errors import OptionError
 from foldminer.output.protein import View
 
+_SLOW = 1e-4
+"""Seconds a residue above which each protein is a batch of its own."""
+
 
 def choose_view(views: Mapping[str, View], output_format: str | None, rows: str | None) -> View:
     """`rows` names a TSV view that the user asked for in place of the usual one."""
@@ -33,7 +36,9 @@ def run(
         emit(view.header)
         with (
             progress_bar(activity, len(records), quiet=given["quiet"]) as advance,
-            closing(in_batches(work, records, given["threads"])) as batches,
+            closing(
+                in_batches(work, records, given["threads"], seconds_a_residue > _SLOW)
+            ) as batches,
         ):
             for results in batches:
                 emit("".join(map(view.show, results)))

@@ -6,11 +6,14 @@ A progress bar swaps both streams while it is shown, so each write looks its str
 import logging
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
+from foldminer._io.jsonl import json_line
 from foldminer._io.text import note
+from foldminer._io.tsv import tsv_cell, tsv_line
 
 _LINES_AT_ONCE = 256
 
@@ -35,6 +38,17 @@ def emit_lines(lines: Iterable[str]) -> None:
     lines = iter(lines)
     while block := list(islice(lines, _LINES_AT_ONCE)):
         emit("".join(block))
+
+
+def print_fields(fields: Mapping[str, Any], output_format: str | None) -> None:
+    """One result: a line for each field for a person, or else a row under its header."""
+    fields = {key: round(one, 4) if isinstance(one, float) else one for key, one in fields.items()}
+    view = chosen_format(output_format)
+    if view == "table":
+        width = max(map(len, fields))
+        emit("".join(f"{key:<{width}}  {tsv_cell(one) or '-'}\n" for key, one in fields.items()))
+    else:
+        emit(json_line(fields) if view == "jsonl" else tsv_line(fields) + tsv_line(fields.values()))
 
 
 class _CompileNotice(logging.Handler):

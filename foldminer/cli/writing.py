@@ -1,5 +1,6 @@
 """Single files that a command writes: checked before the work, and never left half written."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,8 @@ from foldminer.errors import InputError, OptionError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from foldminer.output.structure import Molecule
 
 _PICTURES = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
 """The field of each format that names the program."""
@@ -41,3 +44,21 @@ def save_plot(figure: "Figure", path: Path) -> None:
     suffix = path.suffix.lower()
     with unwind_on_interrupt(), whole_file(path) as file:
         figure.savefig(file, format=suffix[1:], metadata={_PICTURES[suffix]: _SIGNATURE})
+
+
+def check_structure(path: Path, overwrite: bool, inputs: Iterable[Any]) -> None:
+    if path.suffix.lower() not in (".pdb", ".cif"):
+        raise OptionError(f"-o writes a .pdb or .cif file, not {path.name}")
+    mark = re.compile(rb"(?m)^(REMARK 999 )?FOLDMINER (MOVED|LATTICE) ")
+    check_free(path, overwrite, lambda path: bool(mark.search(path.read_bytes())), inputs)
+
+
+def save_structure(molecule: "Molecule", path: Path) -> None:
+    from foldminer.output.structure import as_mmcif, as_pdb
+
+    is_pdb = path.suffix.lower() == ".pdb"
+    text = as_pdb(molecule) if is_pdb else as_mmcif(molecule)
+    if is_pdb and re.search(r"(?m)^ATOM.{74,}\S", text):
+        raise InputError(f"this structure does not fit the columns of PDB; write {path.stem}.cif")
+    with unwind_on_interrupt(), whole_file(path) as file:
+        file.write(text.encode())

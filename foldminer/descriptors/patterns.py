@@ -1,10 +1,9 @@
 """PPA of the descriptors of a run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from foldminer.descriptors.row import COLUMNS
 from foldminer.mining import PPA, Moments, TooFewRows
 from foldminer.results.patterns import DescriptorBlock, Patterns
 
@@ -17,14 +16,14 @@ PPA would fill its cells with the mean, and so take noise among a few rows for a
 """
 
 
-def principal_patterns(blocks: Blocks, ranked: bool) -> Patterns:
+def principal_patterns(blocks: Blocks, columns: Sequence[str], ranked: bool) -> Patterns:
     """A record's `ranked` folds are near copies, so only its best is learned from, unless it is
     the only record. All are scored."""
     only_best = ranked and sum(block.is_best.sum() for block in blocks()) > 1
-    moments, missing = _moments(blocks, only_best, np.zeros(len(COLUMNS), bool))
+    moments, missing = _moments(blocks, columns, only_best, np.zeros(len(columns), bool))
     patchy = (missing > _MOST_MISSING * moments.rows) & (missing < moments.rows)
     if patchy.any():
-        moments, _ = _moments(blocks, only_best, patchy)
+        moments, _ = _moments(blocks, columns, only_best, patchy)
     try:
         model = PPA().fit_moments(moments)
     except TooFewRows as error:
@@ -41,7 +40,7 @@ def principal_patterns(blocks: Blocks, ranked: bool) -> Patterns:
         names=names,
         variance=model.explained_variance_ratio_.tolist(),
         loadings=[
-            (COLUMNS[row], loadings[row].tolist(), names[pattern], communalities[row])
+            (columns[row], loadings[row].tolist(), names[pattern], communalities[row])
             for row, pattern in enumerate(model.feature_patterns_)
             if pattern >= 0
         ],
@@ -53,9 +52,11 @@ def principal_patterns(blocks: Blocks, ranked: bool) -> Patterns:
     )
 
 
-def _moments(blocks: Blocks, only_best: bool, left_out: np.ndarray) -> tuple[Moments, np.ndarray]:
+def _moments(
+    blocks: Blocks, columns: Sequence[str], only_best: bool, left_out: np.ndarray
+) -> tuple[Moments, np.ndarray]:
     """The moments without some columns, and how many cells each column lacks."""
-    moments, missing = Moments(COLUMNS), np.zeros(len(COLUMNS), int)
+    moments, missing = Moments(columns), np.zeros(len(columns), int)
     for block in blocks():
         values = block.values[block.is_best] if only_best else block.values
         missing += np.isnan(values).sum(axis=0)

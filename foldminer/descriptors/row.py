@@ -5,8 +5,9 @@ from math import log10, nan
 from typing import TYPE_CHECKING
 
 from foldminer._io.keywords import public
-from foldminer.descriptors import annotation, sequence, shape
-from foldminer.results.fold import Fold, each_fold
+from foldminer.descriptors import annotation, prediction, sequence, shape
+from foldminer.errors import InputError
+from foldminer.results.prediction import Prediction, Result, each_result, fold_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,23 +18,28 @@ COLUMNS = (*shape.COLUMNS, *annotation.COLUMNS, "seq_log_length", *sequence.COLU
 _BLANK_ROW = dict.fromkeys(COLUMNS, nan)
 
 
-def describe_fold(fold: Fold) -> dict[str, float]:
-    """The value of each of `COLUMNS`. Those that need amino acids are NaN for a pattern."""
+def prediction_columns(language_model: str) -> tuple[str, ...]:
+    return (*COLUMNS, *prediction.columns(language_model))
+
+
+def describe_fold(result: Result) -> dict[str, float]:
+    """The value of each column. Those that need amino acids are NaN for a pattern."""
+    fold = fold_of(result)
     row = _BLANK_ROW | shape.describe_shape(fold)
     row["seq_log_length"] = log10(len(fold.pattern))
     if fold.structure is not None:
         row |= annotation.describe_annotation(fold)
         row |= sequence.describe_sequence(fold.sequence)
-    return row
+    return row | prediction.describe(result) if isinstance(result, Prediction) else row
 
 
 @public
-def describe(folds: Fold | Iterable[Fold]) -> "pd.DataFrame":
+def describe(folds: Result | Iterable[Result]) -> "pd.DataFrame":
     """Compute the descriptors of folds.
 
     Parameters
     ----------
-    folds : a `Fold`, or many
+    folds : a `Fold` or a `Prediction`, or many
 
     Returns
     -------
@@ -47,9 +53,14 @@ def describe(folds: Fold | Iterable[Fold]) -> "pd.DataFrame":
     import numpy as np
     import pandas as pd
 
-    ids, rows = [], []
-    for fold in each_fold(folds):
+    ids: list[str] = []
+    rows, columns = [], list(COLUMNS)
+    for fold in each_result(folds):
+        row = describe_fold(fold)
+        if ids and list(row) != columns:
+            raise InputError("folds, and the predictions of each language model, need a table each")
+        columns = list(row)
         ids.append(fold.id)
-        rows.append(np.fromiter(describe_fold(fold).values(), float, len(COLUMNS)))
-    values = np.reshape(rows, (len(ids), len(COLUMNS)))
-    return pd.DataFrame(values, pd.Index(ids, name="id"), list(COLUMNS))
+        rows.append(np.fromiter(row.values(), float, len(row)))
+    values = np.reshape(rows, (len(ids), len(columns)))
+    return pd.DataFrame(values, pd.Index(ids, name="id"), columns)

@@ -31,7 +31,7 @@ def describe_shape(fold: Fold) -> dict[str, float]:
         np.count_nonzero(buried) / length,
         turns / max(length - 2, 1),
         walk.cavities / length,
-        *_extent(walk),
+        *extent(walk.lattice.cartesian(walk.points)),
         *_contact_map(walk),
         _diameter(walk) / _compact_side(walk),
         _largest_core(walk, buried) / length,
@@ -44,9 +44,8 @@ def _compact_side(walk: Conformation) -> float:
     return len(walk.points) ** (1 / walk.lattice.dimensions)
 
 
-def _extent(walk: Conformation) -> tuple[float, float, float]:
+def extent(points: np.ndarray) -> tuple[float, float, float]:
     """The radius of gyration, the asphericity (0 a ball, 1 a rod) and the end-to-end distance."""
-    points = walk.lattice.cartesian(walk.points)
     length, dimensions = points.shape
     centred = points - points.sum(axis=0) / length
     gyration = np.einsum("ni,nj->ij", centred, centred) / length
@@ -54,7 +53,7 @@ def _extent(walk: Conformation) -> tuple[float, float, float]:
     if not spread:
         return 0, 0, 0
     asphericity = (dimensions * (gyration**2).sum() / spread**2 - 1) / (dimensions - 1)
-    side = _compact_side(walk)
+    side = length ** (1 / dimensions)
     return sqrt(spread) / side, max(asphericity, 0), sqrt((points[-1] ** 2).sum()) / side
 
 

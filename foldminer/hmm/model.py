@@ -53,7 +53,11 @@ class ResidueModel:
 
     def _annotate(self, record: Record, classification: Classification | None) -> Annotation:
         features = residue_features(record.sequence, classification)
-        posteriors = self.chain.posteriors(self.network.log_emissions(features))
+        return self.decode(record, self.network.log_emissions(features))
+
+    def decode(self, record: Record, log_emissions: np.ndarray) -> Annotation:
+        """The labels under these emissions: the model's own, or a language model's."""
+        posteriors = self.chain.posteriors(log_emissions)
         if_buried, if_exposed = posteriors[:, 0::2], posteriors[:, 1::2]
         buried, structure = np.minimum(if_buried.sum(axis=1), 1), if_buried + if_exposed
         return Annotation(

@@ -1,30 +1,44 @@
-"""Folds as TSV or JSON Lines, the same on standard output and in a results folder."""
+"""Results as TSV or JSON Lines, the same on standard output and in a results folder."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from foldminer._io.jsonl import json_line
 from foldminer._io.tsv import tsv_line
-from foldminer.results.fold import Fold
+from foldminer.options import FoldOptions, PredictOptions
+from foldminer.results.prediction import Prediction, Result, fold_of
 
 FOLD_COLUMNS = (
     *("id", "rank", "length", "family", "family_name"),
     *("energy", "lower_bound", "optimal", "similarity", "gaps"),
     *("lattice", "model", "moves", "pattern", "sequence"),
 )
+_OF_RESTRAINTS = ("restraints_met",)
+_OF_PREDICTIONS = ("confidence", "trust", "language_model")
 
 
-def fold_row(fold: Fold) -> list[Any]:
-    """A fold's value for each of `FOLD_COLUMNS`."""
-    return [len(fold.pattern) if key == "length" else getattr(fold, key) for key in FOLD_COLUMNS]
+def result_row(result: Result) -> dict[str, Any]:
+    """A result's value for each column."""
+    fold = fold_of(result)
+    row = {
+        key: len(fold.pattern) if key == "length" else getattr(fold, key) for key in FOLD_COLUMNS
+    }
+    if isinstance(result, Prediction):
+        return row | {key: getattr(result, key) for key in _OF_PREDICTIONS}
+    return row | {
+        key: getattr(fold, key) for key in _OF_RESTRAINTS if fold.restraints_met is not None
+    }
 
 
-def header(output_format: str) -> str:
-    return tsv_line(FOLD_COLUMNS) if output_format == "tsv" else ""
+def header(output_format: str, options: FoldOptions) -> str:
+    more = _OF_RESTRAINTS * options.is_restrained + _OF_PREDICTIONS * isinstance(
+        options, PredictOptions
+    )
+    return tsv_line((*FOLD_COLUMNS, *more)) if output_format == "tsv" else ""
 
 
-def listing(folds: Iterable[Fold], output_format: str) -> str:
-    """A line for each fold."""
+def listing(results: Iterable[Result], output_format: str) -> str:
+    """A line for each result."""
     if output_format == "tsv":
-        return "".join(tsv_line(fold_row(fold)) for fold in folds)
-    return "".join(json_line(fold.as_dict()) for fold in folds)
+        return "".join(tsv_line(result_row(result).values()) for result in results)
+    return "".join(json_line(result.as_dict()) for result in results)

@@ -1,16 +1,16 @@
-"""A fold as a trace of alpha carbons, in PDB or mmCIF, for molecular viewers."""
+"""Folds and backbones in PDB or mmCIF, for molecular viewers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from textwrap import wrap
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from foldminer._io.text import printable
 from foldminer.lattice import Conformation
+from foldminer.structure.geometry import BOND_ANGSTROMS
 
-BOND_ANGSTROMS = 3.8
 TAG = "FOLDMINER"
 """Starts each remark from which `foldminer score` reads a setting back."""
 
@@ -30,8 +30,42 @@ _CIF_BOND_COLUMNS = (
     *(f"ptnr{partner}_{column}" for partner in (1, 2) for column in _CIF_PARTNER),
 )
 
-_Atom = tuple[int, str, list[float], int]
-"""A residue's number, name and position, and its count of contacts."""
+_CIF_SEGMENT = tuple(
+    f"{end}_{kind}_{part}_id"
+    for end in ("beg", "end")
+    for kind in ("label", "auth")
+    for part in ("comp", "asym", "seq")
+)
+
+
+class Atom(NamedTuple):
+    number: int
+    """Its residue's."""
+    residue: str
+    position: Sequence[float]
+    b_factor: float
+    name: str = "CA"
+    element: str = "C"
+
+
+class Molecule(NamedTuple):
+    """One chain, as a file holds it."""
+
+    title: str
+    remarks: list[str]
+    atoms: list[Atom]
+    helices: Sequence[tuple[int, int]] = ()
+    strands: Sequence[tuple[int, int]] = ()
+    """The numbers of the first and last residue of each."""
+
+    @property
+    def residues(self) -> dict[int, str]:
+        return {atom.number: atom.residue for atom in self.atoms}
+
+    @property
+    def is_trace(self) -> bool:
+        """Viewers find no bonds by distance among alpha carbons alone, so the file lists them."""
+        return all(atom.name == "CA" for atom in self.atoms)
 
 
 class Placed(Protocol):
@@ -62,7 +96,7 @@ def structure_file(fold: Placed) -> tuple[str, str]:
     """A file's suffix and text."""
     if structure_suffix(fold) == ".cif":
         return ".cif", mmcif(fold)
-    return ".pdb", "".join(f"{line:<80}\n" for line in _pdb_lines(fold, _atoms(fold)))
+    return ".pdb", as_pdb(lattice_molecule(fold))
 
 
 def structure_suffix(fold: Placed) -> str:
@@ -72,36 +106,31 @@ def structure_suffix(fold: Placed) -> str:
 
 
 def mmcif(fold: Placed) -> str:
-    return "\n".join(_cif_lines(fold, _atoms(fold))) + "\n"
+    return as_mmcif(lattice_molecule(fold))
+
+
+def lattice_molecule(fold: Placed, positions: np.ndarray | None = None) -> Molecule:
+    shape = fold.conformation
+    points = (_positions(shape) if positions is None else positions).tolist()
+    contacts = np.bincount(shape.contacts.ravel(), minlength=len(points)).tolist()
+    names = residue_names(fold.sequence) if is_protein(fold) else ["UNK"] * len(points)
+    atoms = list(map(Atom, range(1, len(points) + 1), names, points, contacts))
+    return Molecule("LATTICE MODEL", _remarks(fold), atoms)
 
 
 def _positions(shape: Conformation) -> np.ndarray:
     """They start from 0 on each axis, since PDB has less room for negative ones."""
-    positions = np.zeros((len(shape.points), 3))
-    positions[:, : shape.lattice.dimensions] = shape.lattice.cartesian(shape.points)
-    return (positions - positions.min(axis=0)) * BOND_ANGSTROMS
+    return (shape.positions - shape.positions.min(axis=0)) * BOND_ANGSTROMS
 
 
-def _atoms(fold: Placed) -> list[_Atom]:
-    shape = fold.conformation
-    positions = _positions(shape)
-    contacts = np.bincount(shape.contacts.ravel(), minlength=len(positions))
-    numbers = range(1, len(positions) + 1)
-    return list(zip(numbers, _names(fold), positions.tolist(), contacts.tolist(), strict=True))
-
-
-def _names(fold: Placed) -> list[str]:
-    if not is_protein(fold):
-        return ["UNK"] * len(fold.pattern)
+def residue_names(sequence: str) -> list[str]:
     from Bio.Data.IUPACData import protein_letters_1to3_extended
 
     names = {letter: name.upper() for letter, name in protein_letters_1to3_extended.items()}
-    return [names[letter] if letter != "X" else "UNK" for letter in fold.sequence]
+    return [names[letter] if letter != "X" else "UNK" for letter in sequence]
 
 
-def _remarks(fold: Placed) -> Iterator[str]:
-    yield "A LATTICE MODEL, NOT AN ATOMIC STRUCTURE"
-    yield "THE B-FACTOR IS THE RESIDUE'S NUMBER OF CONTACTS"
+def _remarks(fold: Placed) -> list[str]:
     settings = {
         "VERSION": _FORMAT_VERSION,
         "ID": printable(fold.id, 500),
@@ -111,40 +140,80 @@ def _remarks(fold: Placed) -> Iterator[str]:
         "ALPHABET": "protein" if is_protein(fold) else "pattern",
         "PATTERN": fold.pattern,
     }
+    return [
+        "A LATTICE MODEL, NOT AN ATOMIC STRUCTURE",
+        "THE B-FACTOR IS THE RESIDUE'S NUMBER OF CONTACTS",
+        *tagged(settings),
+    ]
+
+
+def tagged(settings: Mapping[str, object]) -> Iterator[str]:
+    """Remarks that hold these values, in ASCII and in pieces that fit a line."""
     for key, value in settings.items():
         text = str(value).encode("ascii", "backslashreplace").decode()
         for start in range(0, len(text), _REMARK_WIDTH):
             yield f"{TAG} {key:<8} {text[start : start + _REMARK_WIDTH]}"
 
 
-def _pdb_lines(fold: Placed, atoms: list[_Atom]) -> Iterator[str]:
-    yield "HEADER    LATTICE MODEL"
+def as_pdb(molecule: Molecule) -> str:
+    return "".join(f"{line:<80}\n" for line in _pdb_lines(molecule))
+
+
+def as_mmcif(molecule: Molecule, block: str = "fold") -> str:
+    return "\n".join(_cif_lines(molecule, block)) + "\n"
+
+
+def _pdb_lines(molecule: Molecule) -> Iterator[str]:
+    atoms, names = molecule.atoms, molecule.residues
+    yield f"HEADER    {molecule.title}"
     yield "EXPDTA    THEORETICAL MODEL"
-    yield from (f"REMARK 999 {remark}" for remark in _remarks(fold))
-    for row, names in enumerate(wrap(" ".join(atom[1] for atom in atoms), 13 * 4), 1):
-        yield f"SEQRES {row:>3} A {len(atoms):>4}  {names}"
-    for number, name, (x, y, z), contacts in atoms:
+    yield from (f"REMARK 999 {remark}" for remark in molecule.remarks)
+    for row, line in enumerate(wrap(" ".join(names.values()), 13 * 4), 1):
+        yield f"SEQRES {row:>3} A {len(names):>4}  {line}"
+    for serial, (first, last) in enumerate(molecule.helices, 1):
+        ends = f"{names[first]} A {first:>4}  {names[last]} A {last:>4}"
+        yield f"HELIX  {serial:>3} {serial:>3} {ends}  1{last - first + 1:>36}"
+    for serial, (first, last) in enumerate(molecule.strands, 1):
+        yield f"SHEET    1 {serial:>3} 1 {names[first]} A{first:>4}  {names[last]} A{last:>4}  0"
+    for serial, (number, residue, (x, y, z), b_factor, name, element) in enumerate(atoms, 1):
+        spaced = name if len(name) == 4 or len(element) == 2 else f" {name}"
         yield (
-            f"ATOM  {number:>5}  CA  {name} A{number:>4}    "
-            f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00{contacts:6.2f}           C"
+            f"ATOM  {serial:>5} {spaced:<4} {residue:>3} A{number:>4}    "
+            f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00{b_factor:6.2f}{element:>12}"
         )
-    yield f"TER   {len(atoms) + 1:>5}      {atoms[-1][1]} A{len(atoms):>4}"
-    yield from (f"CONECT{number:>5}{number + 1:>5}" for number in range(1, len(atoms)))
+    yield f"TER   {len(atoms) + 1:>5}      {atoms[-1].residue:>3} A{atoms[-1].number:>4}"
+    if molecule.is_trace:
+        yield from (f"CONECT{serial:>5}{serial + 1:>5}" for serial in range(1, len(atoms)))
     yield "END"
 
 
-def _cif_lines(fold: Placed, atoms: list[_Atom]) -> Iterator[str]:
-    yield from ("data_fold", "_entry.id fold", "_exptl.method 'THEORETICAL MODEL'")
+def _cif_lines(molecule: Molecule, block: str) -> Iterator[str]:
+    names = molecule.residues
+    yield from (f"data_{block}", f"_entry.id {block}", "_exptl.method 'THEORETICAL MODEL'")
     yield from ("_pdbx_database_remark.id 999", "_pdbx_database_remark.text", ";")
-    yield from _remarks(fold)
-    yield from (";", "loop_", *(f"_atom_site.{column}" for column in _CIF_COLUMNS))
-    for number, name, (x, y, z), contacts in atoms:
-        yield (
-            f"ATOM {number} C CA . {name} A 1 {number} ? "
-            f"{x:.3f} {y:.3f} {z:.3f} 1.00 {contacts} {number} A 1"
+    yield from (*molecule.remarks, ";")
+    atoms = [
+        f"ATOM {serial} {element} {name} . {residue} A 1 {number} ? "
+        f"{x:.3f} {y:.3f} {z:.3f} 1.00 {b_factor:g} {number} A 1"
+        for serial, (number, residue, (x, y, z), b_factor, name, element) in enumerate(
+            molecule.atoms, 1
         )
-    if len(atoms) > 1:  # viewers find no bonds by distance in a trace of alpha carbons
-        yield from ("loop_", *(f"_struct_conn.{column}" for column in _CIF_BOND_COLUMNS))
-    for (number, name, _, _), (following, its_name, _, _) in pairwise(atoms):
-        ends = f"A {name} {number} CA 1_555 A {its_name} {following} CA 1_555"
-        yield f"covale{number} covale {ends}"
+    ]
+    yield from _loop("atom_site", _CIF_COLUMNS, atoms)
+
+    def ends(segment: tuple[int, int]) -> str:
+        return " ".join(f"{names[number]} A {number}" for number in segment for _ in range(2))
+
+    helices = [f"HELX_P H{at} {ends(one)}" for at, one in enumerate(molecule.helices, 1)]
+    yield from _loop("struct_conf", ("conf_type_id", "id", *_CIF_SEGMENT), helices)
+    strands = [f"S{at} 1 {ends(one)}" for at, one in enumerate(molecule.strands, 1)]
+    yield from _loop("struct_sheet_range", ("sheet_id", "id", *_CIF_SEGMENT), strands)
+    bonds = [
+        f"covale{i} covale A {names[i]} {i} CA 1_555 A {names[j]} {j} CA 1_555"
+        for i, j in pairwise(names if molecule.is_trace else ())
+    ]
+    yield from _loop("struct_conn", _CIF_BOND_COLUMNS, bonds)
+
+
+def _loop(category: str, columns: Sequence[str], rows: list[str]) -> list[str]:
+    return ["loop_", *(f"_{category}.{column}" for column in columns), *rows] if rows else []

@@ -1,9 +1,8 @@
 """The result of folding one sequence."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from foldminer.lattice import Conformation, get_lattice
 from foldminer.results.protein import Domain
@@ -43,6 +42,9 @@ class Fold:
     buried_probability: tuple[float, ...] | None = field(default=None, repr=False)
     helix_probability: tuple[float, ...] | None = field(default=None, repr=False)
     strand_probability: tuple[float, ...] | None = field(default=None, repr=False)
+    restraints_met: int | None = field(default=None, repr=False)
+    restraints_missed: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
+    """Both are None, and left out of the record, unless there were restraints."""
 
     @cached_property
     def conformation(self) -> Conformation:
@@ -56,15 +58,19 @@ class Fold:
     def as_dict(self) -> dict[str, Any]:
         """The JSON Lines record."""
         record = {field.name: getattr(self, field.name) for field in fields(self)}
+        if self.restraints_met is None:
+            del record["restraints_met"], record["restraints_missed"]
         domains = [asdict(domain) for domain in self.domains]
         return record | {"domains": domains, "coordinates": self.coordinates}
 
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> Self:
         """The fold of a JSON Lines record."""
-        values: dict[str, Any] = {field.name: record[field.name] for field in fields(cls)}
+        values = {field.name: record[field.name] for field in fields(cls) if field.name in record}
         values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
         values["domains"] = tuple(Domain(**domain) for domain in record["domains"])
+        if "restraints_missed" in values:
+            values["restraints_missed"] = tuple(map(tuple, values["restraints_missed"]))
         return cls(**values)
 
     def _repr_svg_(self) -> str:
@@ -72,20 +78,3 @@ class Fold:
         from foldminer.output.drawing import svg  # only here does a result reach up to output
 
         return svg(self)
-
-
-class FoldedBatch(NamedTuple):
-    """What the pipeline makes of some records."""
-
-    records: int
-    folds: list[Fold]
-    descriptors: list[list[float]]
-    """A row for each fold, if they were asked for."""
-
-
-def each_fold(folds: Fold | Iterable[Fold]) -> Iterator[Fold]:
-    """One fold or many, from a caller who may have passed sequences by mistake."""
-    for fold in [folds] if isinstance(folds, Fold) else folds:
-        if not isinstance(fold, Fold):
-            raise TypeError(f"this takes folds, not {type(fold).__name__}; call fold first")
-        yield fold

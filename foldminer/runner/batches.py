@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 from math import ceil
 
-from foldminer.options import FoldOptions
+from foldminer.language.catalogue import release_of
+from foldminer.options import FoldOptions, PredictOptions
 from foldminer.sequences import Record
 
 # Rough costs in seconds. They steer the sharing of work and announce a wait, and change no result.
 _SEARCH_PER_RESIDUE = 1 / 150
 _BAYES_AND_HMM_PER_RESIDUE = 1.5e-5
+_PREDICT_PER_PAIR = 3e-5
 _PER_RECORD = 2e-3
 _BATCH = 0.15
 """Long enough to hide what a task costs on Dask, short enough to lose nothing that matters."""
@@ -27,6 +29,9 @@ class Batch:
 
 def cost_of(record: Record, options: FoldOptions) -> float:
     length = len(record.sequence)
+    if isinstance(options, PredictOptions):
+        language = length * release_of(options.language_model).seconds_a_residue
+        return max(language + _PREDICT_PER_PAIR * length**2, _BATCH)
     search = options.time or options.effort * length * _SEARCH_PER_RESIDUE
     earlier_stages = 0 if record.is_pattern else length * _BAYES_AND_HMM_PER_RESIDUE
     return max(_PER_RECORD + earlier_stages + search, _BATCH if options.exact else 0)

@@ -12,7 +12,8 @@ from foldminer._io.lines import Source, plain_name, read_lines, source_name
 from foldminer._io.table import Table, read_table
 from foldminer.errors import InputError
 from foldminer.lattice import LATTICES
-from foldminer.output.structure import BOND_ANGSTROMS, TAG
+from foldminer.output.structure import TAG
+from foldminer.structure.geometry import BOND_ANGSTROMS
 
 # The names that a column of folds may have, with the form that each implies.
 _FOLD_FIELDS = {

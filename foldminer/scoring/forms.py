@@ -13,7 +13,7 @@ from foldminer.lattice import Lattice
 from foldminer.lattice.catalogue import CUBIC, LATTICES, SQUARE
 from foldminer.lattice.tracing import BROKEN, bond_directions, follow_turns
 from foldminer.lattice.turns import turtle
-from foldminer.output.structure import BOND_ANGSTROMS
+from foldminer.structure.geometry import BOND_ANGSTROMS
 
 FORMS = ("auto", "absolute", "relative", "prospr", "coordinates")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")

@@ -22,7 +22,6 @@ _OTHER_FORMATS = {
     r"@.*\n.*\n\+": "this is FASTQ, which holds DNA reads; give proteins as FASTA",
     r"LOCUS  |ID   [A-Z\d]+_": "this is a GenBank or UniProt entry; download it as FASTA",
     r"CLUSTAL|# STOCKHOLM|#NEXUS": "this is an alignment in another format; export it as FASTA",
-    r"HEADER    |ATOM  +\d|data_\S+\n[#_]": "this is a structure; give its sequence as FASTA",
 }
 
 

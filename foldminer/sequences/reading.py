@@ -1,7 +1,7 @@
 """Records from files, strings, tables and Biopython objects, all checked before any is used."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from os import PathLike
 from typing import Any
@@ -23,10 +23,15 @@ Sequences = str | Record | PathLike[str] | Iterable[Any]
 """One or many, in any form that `Reader.items` takes."""
 Draft = tuple[str, str, str, str]
 """The arguments of `Alphabet.record`: an id, checked letters, a description and an alphabet."""
+Objection = Callable[[str], str | None]
+"""Says what is wrong with a sequence for the job at hand, if anything is."""
 
 _MOST_ERRORS = 200
 _MOST_NOTES = 20
-_FILE_NAME = re.compile(r"\S*\.(fa|faa|fas|fasta|fsa|pep|seq|txt|gz|tsv|csv|xlsx)", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"\S*\.(fa|faa|fas|fasta|fsa|pep|seq|txt|gz|tsv|csv|xlsx|pdb|cif)", re.IGNORECASE
+)
+_STRUCTURE = re.compile(r"(HEADER    |REMARK [ \d]{3}|CRYST1 |MODEL {5}|ATOM  [ \d]{5} |_\w+\.\w)")
 _HEADING = re.compile(r"(?i)(?!;\s|#|SQ ).*?\bseq(uence)?\b")
 
 
@@ -34,8 +39,13 @@ class Reader:
     """One input, which may have many sources. Draw every draft, then call `finish`."""
 
     def __init__(
-        self, alphabet: str = "auto", model: ModelLike = "hp", skip_invalid: bool = False
+        self,
+        alphabet: str = "auto",
+        model: ModelLike = "hp",
+        skip_invalid: bool = False,
+        objection: Objection | None = None,
     ) -> None:
+        self._objection = objection
         self.alphabet = Alphabet(alphabet, get_model(model))
         self.skip_invalid = skip_invalid
         self.rejects: list[Reject] = []
@@ -83,6 +93,8 @@ class Reader:
         fasta.refuse_other_formats(top, source)
         has_header = any(line.lstrip().startswith(">") for line in top)
         read = self._table if any(map(_HEADING.match, top)) and not has_header else self._fasta
+        if not has_header and any(map(_STRUCTURE.match, top)):
+            read = self._structure
         draft, rejects = None, len(self.rejects)
         for draft in read(chain(top, lines), source, stem):
             yield draft
@@ -98,7 +110,7 @@ class Reader:
             try:
                 letters = entry.residues(self._notes, self._case_counts)
                 if letters or number:
-                    self.alphabet.check(id, letters, name)
+                    self._check(id, letters, name)
                     yield id, letters, "".join(words[1:]), name
             except BadSequence as problem:
                 line = entry.line + (0 if problem.line is None else problem.line + 1)
@@ -113,6 +125,20 @@ class Reader:
                 self._reject(Reject(source, line, record.id, reason))
             else:
                 yield from self._item(record, record.id, source, line)
+
+    def _structure(self, lines: Iterable[str], source: str, stem: str) -> Iterator[Draft]:
+        """A record for each protein chain that is no copy of an earlier one."""
+        from foldminer.structure.reading import protein_chains
+
+        names: dict[str, str] = {}
+        for one in protein_chains("\n".join(lines), source):
+            names.setdefault(one.trace.sequence, one.name)
+        if not any(sequence.strip("X") for sequence in names):
+            raise InputError(f"{source} is a structure, but has no chain of known amino acids")
+        for sequence, name in names.items():
+            id = stem if len(names) == 1 else f"{stem}_{printable(name)}"
+            if sequence.strip("X"):
+                yield from self._item(Record(id, sequence), id, source)
 
     def _item(self, item: Any, id: str, source: str = "", line: int = 0) -> Iterator[Draft]:
         if isinstance(item, PathLike):
@@ -132,7 +158,7 @@ class Reader:
                 item = item.seq
             try:
                 letters = self._typed_letters(item)
-                self.alphabet.check(id, letters, name)
+                self._check(id, letters, name)
                 yield id, letters, description, name
             except BadSequence as problem:
                 self._reject(Reject(source, line or None, id, str(problem)))
@@ -150,6 +176,11 @@ class Reader:
             )
         letters = alphabet.model.letters if alphabet.name == "pattern" else alphabet.pattern_letters
         return read_residues(expand(text, letters).splitlines(), self._notes, self._case_counts)
+
+    def _check(self, id: str, letters: str, alphabet: str) -> None:
+        self.alphabet.check(id, letters, alphabet)
+        if self._objection and (reason := self._objection(letters.upper())):
+            raise BadSequence(reason)
 
     def _reject(self, reject: Reject) -> None:
         self.rejects.append(reject)
@@ -193,7 +224,7 @@ def read_fasta(
     skip_invalid: bool = False,
     encoding: str | None = None,
 ) -> list[Record]:
-    """Read a FASTA file, or a table with a column `sequence`.
+    """Read a FASTA file, a table with a column `sequence`, or the chains of a structure file.
 
     Parameters
     ----------
@@ -217,11 +248,17 @@ def read_fasta(
         return reader.records(reader.file(path))
 
 
-def as_records(sequences: Any, *, alphabet: str = "auto", model: ModelLike = "hp") -> list[Record]:
+def as_records(
+    sequences: Any,
+    *,
+    alphabet: str = "auto",
+    model: ModelLike = "hp",
+    objection: Objection | None = None,
+) -> list[Record]:
     """Checked records from a string, `Record`, `Path` or Biopython record, or from many of them.
 
     A string is a sequence, shorthand such as H2(PH)3, or FASTA text. Records that were read
     before are read again under this `alphabet` and `model`.
     """
-    reader = Reader(alphabet, model)
+    reader = Reader(alphabet, model, objection=objection)
     return reader.records(reader.items(sequences))

@@ -18,7 +18,7 @@ from foldminer.thermo.settings import LandscapeOptions
 
 ROOT = Path(__file__).parents[2]
 NAMES = [name for name in foldminer.__all__ if inspect.isfunction(getattr(foldminer, name))]
-SIBLINGS = {"fold_many": "fold", "landscapes": "landscape"}
+SIBLINGS = {"fold_many": "fold", "landscapes": "landscape", "predict_many": "predict"}
 
 
 def parameters(name):
@@ -27,6 +27,8 @@ def parameters(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_examples_are_true(name, monkeypatch):
+    if name.startswith("predict"):
+        pytest.importorskip("transformers")
     monkeypatch.chdir(ROOT)
     text = getattr(foldminer, name).__doc__
     examples = doctest.DocTestParser().get_doctest(text, {"foldminer": foldminer}, name, None, 0)

@@ -10,8 +10,8 @@ from Bio.PDB import MMCIFIO, PDBParser
 from click.testing import CliRunner
 
 from foldminer import InputError, Record
+from foldminer.bench.solved import Solved, read_structures
 from foldminer.bench.structures import tally
-from foldminer.bench.structures_solved import Solved, read_structures
 from foldminer.cli.bench_structures import command
 from foldminer.errors import FoldminerWarning
 from foldminer.lattice import Conformation, get_lattice
@@ -99,7 +99,7 @@ def test_a_tally_judges_long_range_contacts_between_hydrophobic_residues():
         conformation=Conformation(get_lattice("square"), "RRRRRULLLLL"), energy=-3
     )
     truth = np.array([[0, 11], [0, 9], [2, 9], [2, 11]])
-    solved = Solved(Record("x", "LLKLLLLLLLLL"), np.arange(12) < 2, truth, np.ones(12, bool))
+    solved = Solved(Record("x", "LLKLLLLLLLLL"), None, np.arange(12) < 2, truth, np.ones(12, bool))
     counts = tally(solved, hairpin)
     assert (counts.right_burial, counts.contacts, counts.right_contacts) == (10, 2, 1)
     # The only H-H pair 11 apart touches; of the two that are 9 apart, one does.

@@ -1,17 +1,21 @@
 """The files that are made from the finished tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
+from pathlib import Path
+from typing import Any, cast
 
 from foldminer._io.text import note
 from foldminer._io.tsv import tsv_line
 from foldminer.output.drawing import svg
 from foldminer.output.folder import durable, names
 from foldminer.output.folder.growing import ResultsFolder
-from foldminer.output.folder.lines import key_columns, read_folds
+from foldminer.output.folder.lines import key_columns, read_results
+from foldminer.output.prediction import PREDICTION_FILES
 from foldminer.output.report import report
 from foldminer.output.structure import structure_file, structure_suffix
 from foldminer.results.patterns import Patterns
+from foldminer.results.prediction import Prediction
 from foldminer.sequences import Reject
 
 
@@ -26,12 +30,8 @@ def finish(
     """Write each file that is not there yet. One that is there is whole, or the user's."""
     folder = results.path
     results.waiting.remove()
-    pictures = [
-        names.drawing(number, fold.id, suffix)
-        for number, fold in enumerate(islice(read_folds(folder), drawings), 1)
-        for suffix in (".svg", structure_suffix(fold))
-    ]
-    missing = results.register([*pictures, *names.SUMMARIES, *[names.REJECTS] * bool(rejects)])
+    own_files = [name for name, _ in _files_of_results(folder, drawings)]
+    missing = results.register([*own_files, *names.SUMMARIES, *[names.REJECTS] * bool(rejects)])
 
     def add(name: str, pieces: Iterable[str]) -> None:
         if name in missing:
@@ -39,16 +39,26 @@ def finish(
             durable.replace(folder / name, pieces)
 
     add(names.REJECTS, map(tsv_line, [Reject._fields, *rejects]))
-    for fold, picture, structure in zip(
-        read_folds(folder), pictures[::2], pictures[1::2], strict=False
-    ):
-        add(picture, map(svg, [fold]))
-        add(structure, (text for _, text in map(structure_file, [fold])))
+    for name, text in _files_of_results(folder, drawings):
+        add(name, text)
     if patterns.obstacle:
         note(f"{patterns.obstacle}; {names.PATTERNS} has only its header")
     add(names.PATTERNS, _score_lines(patterns, ranked))
     add(names.LOADINGS, _loading_lines(patterns))
-    add(names.REPORT, report(read_folds(folder), patterns, results.manifest.settings))
+    add(names.REPORT, report(read_results(folder), patterns, results.manifest.settings))
+
+
+def _files_of_results(folder: Path, most: int) -> Iterator[tuple[str, Iterable[str]]]:
+    """The name and text of each file of the first results. A text is made only when it is read."""
+    for number, result in enumerate(islice(read_results(folder), most), 1):
+        writers: Mapping[str, Callable[[Any], str]]
+        if isinstance(result, Prediction):
+            place, writers = names.STRUCTURES, PREDICTION_FILES
+        else:
+            place = names.DRAWINGS
+            writers = {".svg": svg, structure_suffix(result): lambda fold: structure_file(fold)[1]}
+        for suffix, write in writers.items():
+            yield names.drawing(number, result.id, suffix, place), map(write, [cast(Any, result)])
 
 
 def _score_lines(patterns: Patterns, ranked: bool) -> Iterator[str]:

@@ -9,10 +9,12 @@ import numpy as np
 
 from foldminer._io.jsonl import json_records
 from foldminer._io.tsv import tsv_line
+from foldminer.options import FoldOptions
 from foldminer.output.folder.names import DESCRIPTORS, FOLDS_JSONL, FOLDS_TSV
 from foldminer.output.listing import header, listing
-from foldminer.results.fold import Fold, FoldedBatch
+from foldminer.results.fold import Fold
 from foldminer.results.patterns import DescriptorBlock
+from foldminer.results.prediction import Prediction, Result, ResultBatch, fold_of
 
 _BLOCK_ROWS = 1024
 
@@ -29,23 +31,27 @@ def key_columns(ranked: bool) -> Sequence[str]:
     return ("id", "rank") if ranked else ("id",)
 
 
-def header_lines(descriptors: Iterable[str], ranked: bool) -> Lines:
-    names = tsv_line((*key_columns(ranked), *descriptors))
-    return Lines(0, {FOLDS_JSONL: header("jsonl"), FOLDS_TSV: header("tsv"), DESCRIPTORS: names})
+def header_lines(descriptors: Iterable[str], options: FoldOptions) -> Lines:
+    names = tsv_line((*key_columns(options.is_ranked), *descriptors))
+    return Lines(0, {FOLDS_JSONL: "", FOLDS_TSV: header("tsv", options), DESCRIPTORS: names})
 
 
-def batch_lines(batch: FoldedBatch, ranked: bool) -> Lines:
+def batch_lines(batch: ResultBatch, ranked: bool) -> Lines:
     rows = (
-        tsv_line((*(getattr(fold, name) for name in key_columns(ranked)), *values))
-        for fold, values in zip(batch.folds, batch.descriptors, strict=True)
+        tsv_line((*(getattr(fold_of(fold), name) for name in key_columns(ranked)), *values))
+        for fold, values in zip(batch.results, batch.descriptors, strict=True)
     )
-    tables = {FOLDS_JSONL: listing(batch.folds, "jsonl"), FOLDS_TSV: listing(batch.folds, "tsv")}
+    tables = {
+        FOLDS_JSONL: listing(batch.results, "jsonl"),
+        FOLDS_TSV: listing(batch.results, "tsv"),
+    }
     return Lines(batch.records, tables | {DESCRIPTORS: "".join(rows)})
 
 
-def read_folds(folder: Path) -> Iterator[Fold]:
+def read_results(folder: Path) -> Iterator[Result]:
     with (folder / FOLDS_JSONL).open(encoding="utf-8") as file:
-        yield from (Fold.from_dict(record) for _, record in json_records(file, file.name))
+        for _, record in json_records(file, file.name):
+            yield (Prediction if "language_model" in record else Fold).from_dict(record)
 
 
 def read_descriptors(folder: Path, ranked: bool) -> Iterator[DescriptorBlock]:

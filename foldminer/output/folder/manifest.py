@@ -9,7 +9,8 @@ from typing import Any, Self
 
 from foldminer import __version__
 from foldminer.errors import InputError
-from foldminer.options import FoldOptions
+from foldminer.language.catalogue import release_of
+from foldminer.options import FoldOptions, PredictOptions
 from foldminer.output.folder import durable
 from foldminer.output.folder.format1 import migrated
 from foldminer.output.folder.names import MANIFEST, TABLES
@@ -84,9 +85,9 @@ class Manifest:
     def differences(self, wanted: "Manifest") -> list[str]:
         """Why the run of `wanted` cannot carry on from this one."""
         reasons = [
-            f"{name} {self.settings.get(name)} (now {value})"
-            for name, value in wanted.settings.items()
-            if self.settings.get(name) != value
+            f"{name} {self.settings.get(name)} (now {wanted.settings.get(name)})"
+            for name in wanted.settings | self.settings
+            if self.settings.get(name) != wanted.settings.get(name)
         ]
         if self.input_digest != wanted.input_digest:
             reasons.append(f"other input ({self.records:,} records; now {wanted.records:,})")
@@ -102,6 +103,12 @@ def _settings(options: FoldOptions) -> dict[str, Any]:
     for name in ("families", "residue_model"):
         if settings[name] is not None:
             settings[name] = _digest(Path(settings[name]).expanduser().read_bytes())
+    if "restraints" in settings:
+        settings["restraints"] = _digest(json.dumps(settings["restraints"]).encode())
+    if "disulfides" in settings:
+        settings["disulfides"] = ",".join(f"{i}-{j}" for i, j, _ in settings["disulfides"])
+    if isinstance(options, PredictOptions):
+        settings["language_model"] = release_of(options.language_model).name
     return json.loads(json.dumps(settings))
 
 

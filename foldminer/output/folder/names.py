@@ -16,6 +16,7 @@ TABLES = (FOLDS_JSONL, FOLDS_TSV, DESCRIPTORS)
 SUMMARIES = (PATTERNS, LOADINGS, REPORT)
 ALWAYS = TABLES + SUMMARIES
 DRAWINGS = "drawings"
+STRUCTURES = "structures"
 WAITING = ".foldminer-waiting"
 PARTIAL = ".foldminer-partial"
 
@@ -23,7 +24,7 @@ _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
 _LONGEST_ID = 60
 
 
-def drawing(number: int, id: str, suffix: str) -> str:
+def drawing(number: int, id: str, suffix: str, folder: str = DRAWINGS) -> str:
     """The path of a file of the fold on line `number` of folds.jsonl, safe on any system."""
     name = _UNSAFE.sub("_", id)[:_LONGEST_ID].strip("_") or "fold"
-    return f"{DRAWINGS}/{number:06d}_{name}{suffix}"
+    return f"{folder}/{number:06d}_{name}{suffix}"

@@ -6,13 +6,13 @@ from string import Template
 from typing import Any
 
 from foldminer.output.report.content import as_json
-from foldminer.results.fold import Fold
 from foldminer.results.patterns import Patterns
+from foldminer.results.prediction import Result
 
 _SCRIPTS = ("common.js", "table.js", "fold.js", "overview.js")
 
 
-def report(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any]) -> Iterator[str]:
+def report(folds: Iterable[Result], patterns: Patterns, settings: dict[str, Any]) -> Iterator[str]:
     """The page, in pieces. `patterns` are those of the same folds."""
     from plotly.offline import get_plotlyjs
 

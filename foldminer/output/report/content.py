@@ -14,6 +14,8 @@ from foldminer.lattice import get_lattice
 from foldminer.output.palette import Kind, kinds
 from foldminer.results.fold import Fold
 from foldminer.results.patterns import Patterns
+from foldminer.results.prediction import Prediction, Result, fold_of
+from foldminer.structure.geometry import BOND_ANGSTROMS
 
 MOST_LISTED = 25_000
 MOST_RESIDUES_DRAWN = 1_500_000
@@ -47,20 +49,23 @@ class Totals:
             self.classified += fold.family is not None
 
 
-def as_json(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any]) -> Iterator[str]:
+def as_json(
+    results: Iterable[Result], patterns: Patterns, settings: dict[str, Any]
+) -> Iterator[str]:
     """One JSON object, in pieces."""
     totals, residues, scores = Totals(), 0, patterns.scores()
     families: Counter[tuple[str, str]] = Counter()
     palette: dict[str, Kind] = {}
     yield '{"folds":['
-    for place, fold in enumerate(folds):
+    for place, result in enumerate(results):
+        fold = fold_of(result)
         totals.count(fold)
         if fold.family and fold.rank == 1:
             families[fold.family, fold.family_name or fold.family] += 1
         if place < MOST_LISTED:
             residues += len(fold.pattern)
             palette |= kinds(fold)
-            row = _row(fold, next(scores, None), drawn=residues <= MOST_RESIDUES_DRAWN)
+            row = _row(result, next(scores, None), drawn=residues <= MOST_RESIDUES_DRAWN)
             yield ("," if place else "") + _json(row)
     rest = {
         "totals": asdict(totals),
@@ -77,7 +82,10 @@ def as_json(folds: Iterable[Fold], patterns: Patterns, settings: dict[str, Any])
     yield "]," + _json(rest).removeprefix("{")
 
 
-def _row(fold: Fold, scores: tuple[str, list[float], str] | None, drawn: bool) -> dict[str, Any]:
+def _row(
+    result: Result, scores: tuple[str, list[float], str] | None, drawn: bool
+) -> dict[str, Any]:
+    fold = fold_of(result)
     row = {name: getattr(fold, name) for name in _FIELDS}
     row |= {"description": fold.description[:_LONGEST_DESCRIPTION], "length": len(fold.pattern)}
     if scores:
@@ -93,6 +101,13 @@ def _row(fold: Fold, scores: tuple[str, list[float], str] | None, drawn: bool) -
             "strand": _track(fold.strand_probability),
             "domains": [asdict(domain) for domain in fold.domains],
         }
+    if fold.restraints_met is not None:
+        row["restraints_met"] = fold.restraints_met
+    if isinstance(result, Prediction):
+        row |= {"confidence": result.confidence, "trust": result.trust, "verdict": result.verdict}
+        if drawn:
+            row["residues"]["ca"] = (result.ca / BOND_ANGSTROMS).round(2).tolist()
+            row["residues"]["confidence"] = _track(result.residue_confidence.tolist())
     return row
 
 

@@ -5,6 +5,7 @@ const [ORANGE, BLUE, PURPLE, PINK, YELLOW] = ["#d9590d", "#4c9ed9", "#7570b3", "
 const BLUE_TO_ORANGE = [[0, "#1f6fb2"], [0.5, "#f0f0f0"], [1, ORANGE]];
 const GREY = "#9aa5b1";
 const MOST_SVG_POINTS = 5000;
+const PREDICTED = data.folds.some((fold) => "confidence" in fold);
 
 const byId = (id) => document.getElementById(id);
 const counted = (number) => number.toLocaleString("en");

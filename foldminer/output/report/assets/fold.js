@@ -1,7 +1,11 @@
 // One fold: its picture, flat or in space, and the HMM's tracks along it.
 
 const STRUCTURES = { H: ["helix", PINK], E: ["strand", YELLOW], C: ["coil", GREY] };
+const ORANGE_TO_BLUE = [[0, ORANGE], [0.5, YELLOW], [0.7, "#65cbf3"], [1, "#0053d6"]];
 const COLOURINGS = {
+  ...(PREDICTED && {
+    confidence: (chain) => [shaded(probabilities(chain.confidence), ORANGE_TO_BLUE, 0, 1)],
+  }),
   "residue class": (chain) =>
     groupsByLetter(chain.pattern, (letter) => [data.kinds[letter].label, data.kinds[letter].colour]),
   "place in the chain": (chain) => [shaded(chain.sites.map((_, i) => i + 1), "Viridis")],
@@ -59,7 +63,8 @@ function walk(residues) {
   const places = sites.map((site) =>
     [0, 1, 2].map((k) => site.reduce((sum, value, a) => sum + value * (axes[a][k] ?? 0), 0)));
   const buried = neighbours.map((around) => around.length >= data.lattice.buried_at);
-  return { ...residues, sites, places: lyingDown(places), neighbours, buried };
+  const onLattice = !PREDICTED || byId("on-lattice").checked;
+  return { ...residues, sites, places: onLattice ? lyingDown(places) : residues.ca, neighbours, buried, onLattice };
 }
 
 /** Both ends of each hydrophobic contact, with a null to lift the pen between. */
@@ -109,7 +114,7 @@ function drawFold(chain) {
   });
   const width = inSpace ? 5 : Math.max(1, size / 7);
   const traces = [
-    line("hydrophobic contact", contactPath(chain), { color: "#f0a468", width: 0.7 * width }),
+    line("hydrophobic contact", chain.onLattice ? contactPath(chain) : [], { color: "#f0a468", width: 0.7 * width }),
     line("chain", [...labels.keys()], { color: "#3e4c59", width }),
     ...COLOURINGS[byId("colouring").value](chain).map(beads),
   ];
@@ -168,8 +173,10 @@ function drawTracks(chain) {
   });
 }
 
-function verdict({ energy, lower_bound, optimal, residues }) {
-  const standing = optimal
+function verdict({ energy, lower_bound, optimal, residues, verdict }) {
+  const standing = verdict
+    ? `${verdict[0].toUpperCase()}${verdict.slice(1)}.`
+    : optimal
     ? `Energy ${energy}, proven optimal.`
     : `Energy ${energy}, not proven optimal: the optimum lies between ${lower_bound} and ${energy}.`;
   return residues ? standing : `${standing} This page draws the earlier folds only; see folds.jsonl.`;
@@ -181,6 +188,7 @@ async function showFold(fold) {
   byId("fold-id").textContent = foldName(fold);
   byId("fold-description").textContent = byId("fold-description").title = fold.description;
   byId("fold-energy").textContent = verdict(fold);
+  byId("fold-energy").className = fold.trust === "low" ? "warning" : "";
   byId("fold-plot").hidden = byId("fold-controls").hidden = !residues;
   byId("tracks").hidden = !labelled;
   for (const option of byId("colouring").options) {
@@ -196,5 +204,6 @@ async function showFold(fold) {
 function setUpFoldView() {
   byId("colouring").append(...Object.keys(COLOURINGS).map((name) => new Option(name)));
   byId("in-space").checked = byId("in-space").disabled = data.lattice.axes.length === 3;
-  byId("colouring").onchange = byId("in-space").onchange = () => showFold(table.chosen);
+  byId("on-lattice").parentNode.hidden = !PREDICTED;
+  byId("fold-controls").onchange = () => showFold(table.chosen);
 }

@@ -7,7 +7,7 @@ function showTotals() {
     ["Sequences", counted(records)],
     folds > records && ["Folds", counted(folds)],
     ["Residues", counted(residues)],
-    ["Proven optimal", share(optimal, records)],
+    !PREDICTED && ["Proven optimal", share(optimal, records)],
     proteins && ["In a known family", share(classified, proteins)],
     data.patterns && ["Principal patterns", counted(data.patterns.names.length)],
   ];
@@ -15,10 +15,16 @@ function showTotals() {
     byId("totals").appendChild(element("div")).append(element("dt", name), element("dd", value));
   }
   byId("settings").textContent = data.settings;
+  if (PREDICTED) {
+    byId("caveat").textContent = "These are predictions, not solved structures. The confidence is " +
+      "the expected TM-score; under 0.5, a structure is probably wrong.";
+  }
 }
 
 /** Of folds that would cover each other, only the first is given a point. */
 async function drawEnergies() {
+  byId("energies").hidden = PREDICTED;
+  if (PREDICTED) return;
   const points = (name, proven, color) => {
     const all = data.folds.filter((fold) => fold.optimal === proven).reverse();
     const folds = [...new Map(all.map((fold) => [`${fold.lower_bound} ${fold.energy}`, fold])).values()];

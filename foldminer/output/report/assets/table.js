@@ -6,16 +6,19 @@ const ALL_COLUMNS = [
   { title: "Rank", key: "rank", unused: data.totals.folds === data.totals.records },
   { title: "Length", key: "length" },
   { title: "Family", key: "family_name", text: true, unused: !data.totals.classified },
-  { title: "Energy", key: "energy" },
-  { title: "Bound", key: "lower_bound" },
-  { title: "Optimal", key: "optimal", format: (proven) => (proven ? "proven" : "") },
+  { title: "Confidence", key: "confidence", format: (score) => score.toFixed(2), unused: !PREDICTED },
+  { title: "Trust", key: "trust", text: true, unused: !PREDICTED },
+  { title: "Restraints met", key: "restraints_met", unused: !data.folds.some((fold) => "restraints_met" in fold) },
+  { title: "Energy", key: "energy", unused: PREDICTED },
+  { title: "Bound", key: "lower_bound", unused: PREDICTED },
+  { title: "Optimal", key: "optimal", format: (proven) => (proven ? "proven" : ""), unused: PREDICTED },
   {
     title: "Similarity",
     key: "similarity",
     format: (share) => share.toFixed(3),
-    unused: !data.totals.proteins,
+    unused: PREDICTED || !data.totals.proteins,
   },
-  { title: "Gaps", key: "gaps" },
+  { title: "Gaps", key: "gaps", unused: PREDICTED },
 ];
 const COLUMNS = ALL_COLUMNS.filter((column) => !column.unused);
 const table = { matches: [], column: null, descending: false, chosen: null };
