@@ -4,6 +4,8 @@ A residue steps to a free site, and those behind it follow in its tracks until t
 whole again. As published, not every move can be reversed.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from foldminer._numba.bits import random_bits, unsigned
@@ -18,8 +20,11 @@ from foldminer.lattice.grid import (
     lift,
     read_directions,
 )
+from foldminer.lattice.reversal import find_reversal, reverse
 
 NO_SITE = -1
+_LONGEST_REVERSAL = 24  # longer ones cost more, and are hardly ever accepted
+_ROUND = 16  # attempts, of which the first few are reversals
 _ATTEMPTS_A_TIE = 4
 """For each bond. Ties let a fold drift on a plateau; noting them seldom keeps the cost linear."""
 
@@ -116,21 +121,56 @@ def accepts(rise: float, temperature: float, bits: int) -> bool:
     return chance * (1 + ratio * (1 + ratio / 2)) < 1 and chance < np.exp(-ratio)
 
 
+class Relaxation(NamedTuple):
+    attempts: int
+    hot: float
+    cold: float
+    """The temperatures at the start and at the end, in the model's units."""
+    reversals: float
+    """The share of the attempts that are reversals rather than pull moves."""
+
+
+@step
+def _try_pull(grid: Grid, vacated: np.ndarray, temperature: float, bits: int) -> tuple[bool, int]:
+    """Whether the move was accepted, and the change of energy."""
+    residue, way, moved, change = random_pull(grid, vacated, bits)
+    if accepts(change, temperature, bits):
+        return True, change
+    undo(grid, vacated, residue, way, moved)
+    return False, 0
+
+
+@step
+def _try_reversal(grid: Grid, temperature: float, bits: int) -> tuple[bool, int]:
+    residue = pick(bits, 0, 24, len(grid.sites))
+    way = 2 * pick(bits, 24, 1, 2) - 1
+    direction = pick(bits, 25, 8, len(grid.steps))
+    first, last = find_reversal(grid, residue, way, direction, _LONGEST_REVERSAL)
+    change = reverse(grid, first, last)
+    if accepts(change, temperature, bits):
+        return True, change
+    reverse(grid, first, last)
+    return False, 0
+
+
 @kernel
-def relax(
-    grid: Grid, directions: np.ndarray, attempts: int, temperature: float, state: np.ndarray
-) -> int:
-    """Walk by pull moves, leave a fold of the least energy met in `directions`, and give that."""
+def relax(grid: Grid, directions: np.ndarray, schedule: Relaxation, state: np.ndarray) -> int:
+    """Walk at random, leave a fold of the least energy met in `directions`, and give that."""
     energy = least = lay(grid, directions)
     if energy == CLASH:
         return CLASH
     vacated = np.empty(len(grid.sites), np.int64)
     noted = 0
-    for attempt in range(attempts):
+    cooling = (schedule.hot - schedule.cold) / max(schedule.attempts, 1)
+    reversals = int(schedule.reversals * _ROUND + 0.5)
+    for attempt in range(schedule.attempts):
         bits = random_bits(state)
-        residue, way, moved, change = random_pull(grid, vacated, bits)
-        if not accepts(change, temperature, bits):
-            undo(grid, vacated, residue, way, moved)
+        temperature = schedule.hot - cooling * attempt
+        if attempt % _ROUND < reversals:
+            accepted, change = _try_reversal(grid, temperature, bits)
+        else:
+            accepted, change = _try_pull(grid, vacated, temperature, bits)
+        if not accepted:
             continue
         energy += change
         is_due = attempt > noted + _ATTEMPTS_A_TIE * len(directions)

@@ -15,11 +15,11 @@ class CoreRecipe:
     squareness: Range
     """From 0 for a ball to 1 for a box."""
     spoil: Range
-    empty_site_costs: tuple[float, float, float]
+    empty_site_costs: tuple[float, ...]
     piece: Range
     """The most residues that a seed grows round one core."""
-    hydrophobic_tolls: tuple[float, ...]
-    polar_tolls: tuple[float, ...]
+    hydrophobic_tolls: tuple[float, ...] = ()
+    polar_tolls: tuple[float, ...] = ()
     """At each of `depths`, which count sites outwards from the surface of the core."""
     aspect: float = 0.08
     """The standard deviation of the logarithm of each axis."""
@@ -32,6 +32,24 @@ class CoreRecipe:
     """Noise added to those sites first."""
     steepness: float = 1.6
     """Depth for each unit of the smoothed density, after one round."""
+    margin: int = 3
+    """Sites from a core, or from a parent's residues, to the walls of the box."""
+
+
+@dataclass(frozen=True)
+class ShareRecipe:
+    """The core guide's tolls under a dense model, one in which nearly every contact attracts."""
+
+    softness: Range = (0.2, 0.5)
+    """The depth over which sites go from surely filled to surely empty."""
+    sorting: float = 0.7
+    """1 if the largest shares will have the most neighbours without fail; 0 if by chance."""
+    shortfall: float = 0.45
+    """The toll outside the core, for each unit by which a site is worth less than one inside."""
+    outside: float = 0.4
+    """And for each unit of depth."""
+    trust: float = 1.5
+    """What all tolls are multiplied by."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +72,7 @@ class WindowRecipe:
 class Recipe:
     core: CoreRecipe
     window: WindowRecipe = field(default_factory=WindowRecipe)
+    shares: ShareRecipe = field(default_factory=ShareRecipe)
     operators: dict[str, dict[str, float]] = field(
         default_factory=lambda: {"core": {"regrow_ends": 1, "regrow_inside": 0.4}}
     )
@@ -72,8 +91,10 @@ class Recipe:
     """The power of the work done by which beams widen."""
     pulls: float = 0.3
     """Pull moves tried on an offspring of the core guide, for each unit of work it took."""
-    temperature: float = 0.3
-    """Of those, in contacts."""
+    temperatures: tuple[float, float] = (0.3, 0.3)
+    """Of the first and the last of those, in contacts."""
+    reversals: float = 0
+    """The share of them that reverse a stretch instead."""
 
 
 IN_PLANE = Recipe(
@@ -114,3 +135,44 @@ WITH_WINDOW = replace(
     patience_power=2,
 )
 """The window guide works on the square lattice only."""
+
+
+DENSE_IN_SPACE = Recipe(
+    CoreRecipe(
+        size=(1, 1),
+        squareness=(0.3, 1),
+        spoil=(0.75, 1.0),
+        empty_site_costs=(2.0, 1.1, 0.3, 0.1),
+        piece=(500, 500),
+        aspect=0.05,
+        foresight=0.08,
+        noise=0.09,
+        blur=(1, 2.5),
+        roughness=(0.05, 0.5),
+        steepness=3,
+        margin=2,
+    ),
+    population=7,
+    patience=5,
+    patience_power=0.5,
+    widths={"core": 250},
+    narrowing=0.4,
+    widening=0.3,
+    pulls=0.15,
+    temperatures=(0.27, 0.1),
+    reversals=0.2,
+)
+DENSE_IN_PLANE = replace(
+    DENSE_IN_SPACE,
+    core=replace(
+        DENSE_IN_SPACE.core, squareness=(0.4, 1), empty_site_costs=(1.4, 0.9, 0.15), blur=(2, 6)
+    ),
+    shares=ShareRecipe(softness=(0.35, 1), sorting=0.5, trust=1.25),
+    patience=2,
+)
+DENSE_CLOSE_PACKED = replace(
+    DENSE_IN_SPACE,
+    shares=ShareRecipe(softness=(0.15, 0.45), sorting=1, shortfall=0.9, outside=0.7, trust=1.35),
+    pulls=0.25,
+)
+"""Where steps form triangles a chain can take almost any path, so it fills a core more exactly."""

@@ -10,7 +10,7 @@ import numpy as np
 from foldminer._numba.bits import random_state
 from foldminer.lattice.geometry import follow
 from foldminer.lattice.grid import CLASH
-from foldminer.lattice.pull import relax
+from foldminer.lattice.pull import Relaxation, relax
 from foldminer.lattice.recipes import Recipe
 from foldminer.search.problem import Problem
 
@@ -47,10 +47,11 @@ Operator = Callable[[Breeding], np.ndarray | None]
 
 
 def polish(breeding: Breeding, directions: np.ndarray, pulls: int = 0) -> int | None:
-    """Improve a fold in place by that many pull moves, and give its energy; None if it clashes."""
-    problem = breeding.problem
-    temperature = breeding.recipe.temperature * problem.contact
-    energy = relax(problem.grid, directions, pulls, temperature, random_state(breeding.random))
+    """Improve a fold in place by that many moves, and give its energy; None if it clashes."""
+    problem, recipe = breeding.problem, breeding.recipe
+    hot, cold = (temperature * problem.contact for temperature in recipe.temperatures)
+    schedule = Relaxation(pulls, hot, cold, float(recipe.reversals))
+    energy = relax(problem.grid, directions, schedule, random_state(breeding.random))
     breeding.work += (pulls + len(directions)) // 2
     return None if energy == CLASH else energy - problem.bond_energy
 

@@ -65,7 +65,7 @@ def search(
         if criteria.restraints and any(one.second > one.first + 1 for one in criteria.restraints):
             problem.goal = Restrained(chain, criteria.restraints, problem.contact, problem.spoils)
         share = 1 if distances else 1 - ranking.share(criteria)
-        usual = distance_recipe(chain.lattice.recipe) if problem.goal else chain.lattice.recipe
+        usual = distance_recipe(chain.lattice.recipe) if problem.goal else problem.recipe
         with Tasks[Birth](threads) as tasks:
             evolution = Evolution(problem, recipe or usual, budget, random, tasks)
             if problem.goal:

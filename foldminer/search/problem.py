@@ -8,10 +8,12 @@ import numpy as np
 from foldminer.lattice import Chain
 from foldminer.lattice.budget import Stopped
 from foldminer.lattice.grid import Grid, bond_energy, by_code, new_grid
+from foldminer.lattice.recipes import DENSE_CLOSE_PACKED, DENSE_IN_PLANE, DENSE_IN_SPACE, Recipe
 from foldminer.search.distance.goals import Goal
 from foldminer.search.window.network import Forecast, forecast, trained
 
 _HYDROPHOBIC_ABOVE = 0.5
+_DENSE_FROM = 0.75  # the share of a model's pairs that attract
 
 
 class Problem:
@@ -21,16 +23,21 @@ class Problem:
         self.chain = chain
         self.bond_energy = bond_energy(chain)
         matrix = chain.model.matrix
-        shares = np.bincount(chain.classes, minlength=len(matrix)) / len(chain)
-        attraction = np.maximum(-matrix, 0) @ shares
-        present = attraction[shares > 0]
+        makeup = np.bincount(chain.classes, minlength=len(matrix)) / len(chain)
+        attraction = np.maximum(-matrix, 0) @ makeup
+        present = attraction[makeup > 0]
         weakest = present.min() if present.min() < present.max() else 0
         by_class = np.clip((attraction - weakest) / (present.max() - weakest or 1), 0, 1)
 
         self.hydrophobicity: np.ndarray = by_class[chain.classes].astype(np.float32)
         """From 0 for the residues that gain least by contacts to 1 for those that gain most."""
-        self.hydrophobic: np.ndarray = self.hydrophobicity > _HYDROPHOBIC_ABOVE
-        core = shares * (by_class > _HYDROPHOBIC_ABOVE)
+        self.is_dense = bool((matrix < 0).mean() >= _DENSE_FROM)
+        """Whether nearly every contact attracts, as under the MJ tables."""
+        self.hydrophobic: np.ndarray = (self.hydrophobicity > _HYDROPHOBIC_ABOVE) | self.is_dense
+        """The residues of the core. Under a dense model, that is the whole fold."""
+        self.shares: np.ndarray = attraction - attraction @ makeup / 2
+        """By class, in the model's units: a contact gains about the sum of its residues' shares."""
+        core = makeup * (by_class > _HYDROPHOBIC_ABOVE)
         self.contact = float(core @ np.maximum(-matrix, 0) @ core / (core.sum() ** 2 or 1)) or 1.0
         """What a contact within the core is worth, in the model's units."""
         self.spoils = by_code(np.abs(by_class[:, None] - by_class).astype(np.float32))
@@ -40,6 +47,15 @@ class Problem:
         self._closed = threading.Event()
         self._stop = stop
         self._grids = threading.local()
+
+    @property
+    def recipe(self) -> Recipe:
+        lattice = self.chain.lattice
+        if not self.is_dense:
+            return lattice.recipe
+        if not lattice.bipartite:
+            return DENSE_CLOSE_PACKED
+        return DENSE_IN_PLANE if lattice.dimensions == 2 else DENSE_IN_SPACE
 
     def close(self) -> None:
         """Tell the tasks still under way to give up."""

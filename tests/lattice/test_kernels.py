@@ -10,7 +10,7 @@ from numba import njit
 from foldminer._numba.bits import random_state
 from foldminer.lattice import LATTICES
 from foldminer.lattice.grid import CLASH, bond_energy, lay, new_grid, read_directions
-from foldminer.lattice.pull import accepts, random_pull, relax, undo
+from foldminer.lattice.pull import Relaxation, accepts, random_pull, relax, undo
 from tests.exact.brute import random_chain
 from tests.search import naive
 
@@ -59,14 +59,17 @@ def test_pull_moves_keep_the_chain_whole_and_count_its_energy(lattice):
 def test_relaxing_returns_the_energy_of_a_lower_fold(lattice):
     chain, grid, directions, random = start(lattice)
     before = naive.energy_of_directions(chain, directions)
-    after = relax(grid, directions, 5000, 50.0, random_state(random))
+    after = relax(grid, directions, Relaxation(5000, 80.0, 30.0, 0.25), random_state(random))
     assert after - bond_energy(chain) == naive.energy_of_directions(chain, directions) < before
     assert not grid.cells.any()
 
 
 def test_a_walk_that_crosses_itself_is_refused():
     _, grid, _, random = start("square", length=6)
-    assert relax(grid, np.uint8([0, 1, 2, 3, 3]), 10, 1.0, random_state(random)) == CLASH
+    assert (
+        relax(grid, np.uint8([0, 1, 2, 3, 3]), Relaxation(10, 1.0, 1.0, 0.0), random_state(random))
+        == CLASH
+    )
     assert not grid.cells.any()
 
 

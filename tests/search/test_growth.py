@@ -27,7 +27,7 @@ SQUARE = LATTICES["square"]
 
 def breed(operator, problem, random, mother=NOTHING, father=NOTHING, width=40):
     energy = naive.energy_of_directions(problem.chain, mother) if len(mother) else 0
-    recipe = problem.chain.lattice.recipe
+    recipe = problem.recipe
     return operator(Breeding(problem, recipe, random, width, mother, father, energy))
 
 

@@ -17,8 +17,6 @@ from foldminer.lattice import Lattice
 from foldminer.lattice.grid import OCCUPIED
 from foldminer.lattice.recipes import CoreRecipe
 
-MARGIN = 3
-"""Sites between a core or a parent's residues and the walls."""
 _FURTHEST_START = 1.5  # a seed's first residue lies at most this far outside the core
 _SELF_WEIGHT = 2  # of a site against each of its neighbours, in a blur
 
@@ -85,7 +83,7 @@ def drawn_core(
     centre += [random.random() for _ in range(d)]
     aspect = np.exp([random.gauss(0, recipe.aspect) for _ in range(d)])
     aspect /= aspect.prod() ** (1 / d)
-    radii = np.maximum(aspect * (size / ball) ** (1 / d) + MARGIN + 0.5, reach + 2)
+    radii = np.maximum(aspect * (size / ball) ** (1 / d) + recipe.margin + 0.5, reach + 2)
     middle = centre @ inverse
     half = np.sqrt(radii**2 @ inverse**2)
     low = np.minimum(np.rint(middle - half).astype(np.int64), tip - 2)

@@ -27,7 +27,8 @@ class Box(NamedTuple):
     """The root, which may be a fixed residue, and then those that grow."""
     starts: np.ndarray
     """Where the root may lie."""
-    hydrophobicity: np.ndarray
+    grades: np.ndarray
+    """For each residue: at 0 it pays the polar toll, at 1 the hydrophobic, and so in proportion."""
     polar_toll: np.ndarray
     hydrophobic_toll: np.ndarray
     """What such a residue pays at each site, in contacts."""
@@ -76,7 +77,7 @@ def find_segments(order: np.ndarray, length: int) -> Segments:
 @step
 def toll(box: Box, residue: int, site: int) -> float:
     polar, hydrophobic = box.polar_toll[unsigned(site)], box.hydrophobic_toll[unsigned(site)]
-    return polar + box.hydrophobicity[unsigned(residue)] * (hydrophobic - polar)
+    return polar + box.grades[unsigned(residue)] * (hydrophobic - polar)
 
 
 @step

@@ -5,9 +5,10 @@ import numpy as np
 from foldminer._numba.bits import random_state
 from foldminer.lattice.geometry import follow
 from foldminer.search.breeding import MOST_STEPS, PIECE, Breeding, Guide, in_pieces, polish
-from foldminer.search.core.boxes import MARGIN, Frame, drawn_core, inherited_core, new_frame
+from foldminer.search.core.boxes import Frame, drawn_core, inherited_core, new_frame
 from foldminer.search.core.cost_to_go import NONE, Box
 from foldminer.search.core.guide import CoreWeights, grow_in_box
+from foldminer.search.core.tolls import Tolls, set_tolls
 from foldminer.search.problem import Problem
 
 _KEPT_SHARE = (0.15, 0.65)
@@ -16,7 +17,6 @@ _LONGEST_STRETCH = 25
 _LARGEST_COST_TO_GO = 10_000_000
 """Sites times levels. A parent that sprawls further is left to other operators."""
 _SETUP_WORK = 3000
-_SURFACE = (-0.15, 0.35)  # the depths between which a site goes from inside the core to outside
 _POLAR_ROOT_ODDS = 0.01  # of a seed growing from a polar residue, against a hydrophobic one
 _SLACK_AT_100 = 2  # contacts, on a chain of 100 residues
 _ODDS_FROM, _ODDS_SLOPE, _LEAST_ODDS = 0.47, 5, 0.25  # by the share of hydrophobic residues
@@ -25,7 +25,7 @@ _ODDS_FROM, _ODDS_SLOPE, _LEAST_ODDS = 0.47, 5, 0.25  # by the share of hydropho
 def _grow(
     breeding: Breeding,
     frame: Frame,
-    depth: np.ndarray,
+    tolls: Tolls,
     fixed: tuple[np.ndarray, np.ndarray],
     order: np.ndarray,
     starts: np.ndarray | None,
@@ -48,16 +48,16 @@ def _grow(
         grid,
         order,
         grid.sites[order[:1]] if starts is None else starts,
-        problem.hydrophobicity,
-        np.interp(depth, recipe.depths, recipe.polar_tolls).astype(np.float32),
-        np.interp(depth, recipe.depths, recipe.hydrophobic_tolls).astype(np.float32),
-        np.interp(depth, _SURFACE, (1, 0)).astype(np.float32),
+        tolls.grades,
+        tolls.polar,
+        tolls.hydrophobic,
+        tolls.inside,
     )
     spoil = random.uniform(*recipe.spoil)
     empty_costs = np.array(recipe.empty_site_costs + (0,) * len(frame.steps), np.float32)
-    weights = CoreWeights(1 / problem.contact, spoil, empty_costs, recipe.foresight, recipe.noise)
+    weights = CoreWeights(1 / tolls.unit, spoil, empty_costs, recipe.foresight, recipe.noise)
     state = random_state(random)
-    through, work = grow_in_box(box, problem.spoils, weights, breeding.width, directions, state)
+    through, work = grow_in_box(box, tolls.spoils, weights, breeding.width, directions, state)
     breeding.work += work + _SETUP_WORK + length // 2
     return problem.chain.lattice.from_origin(directions) if through else None
 
@@ -83,14 +83,15 @@ def seed(breeding: Breeding) -> np.ndarray | None:
         frame, depth, starts = drawn_core(
             lattice, breeding.recipe.core, points, length - known, size, random
         )
+        tolls = set_tolls(breeding, frame, depth, np.arange(known, length))
         grown = np.concatenate([directions, np.zeros(length - 1 - known, np.uint8)])
         if known:
             order = np.arange(known, length)
-            return _grow(breeding, frame, depth, frame.locate(points), order, None, grown)
+            return _grow(breeding, frame, tolls, frame.locate(points), order, None, grown)
         odds = problem.hydrophobicity[:length] + _POLAR_ROOT_ODDS
         [root] = random.choices(range(length), odds.tolist())
         order = _outward(breeding, root, root, length)
-        return _grow(breeding, frame, depth, frame.locate(points[:0]), order, starts, grown)
+        return _grow(breeding, frame, tolls, frame.locate(points[:0]), order, starts, grown)
 
     return in_pieces(problem, piece, 0, grow)
 
@@ -99,7 +100,8 @@ def _regrow(breeding: Breeding, order: np.ndarray) -> np.ndarray | None:
     """Regrow `order[1:]` of the mother, round a blurred copy of her core."""
     problem, lattice = breeding.problem, breeding.problem.chain.lattice
     points = follow(lattice.primitive_offsets, breeding.mother)
-    low, high = points[order].min(axis=0) - MARGIN, points[order].max(axis=0) + MARGIN
+    margin = breeding.recipe.core.margin
+    low, high = points[order].min(axis=0) - margin, points[order].max(axis=0) + margin
     if (high - low).prod() * len(order) > _LARGEST_COST_TO_GO:
         return None
     frame = new_frame(lattice, low, high)
@@ -109,7 +111,8 @@ def _regrow(breeding: Breeding, order: np.ndarray) -> np.ndarray | None:
     stays = np.ones(len(points), bool)
     stays[order[1:]] = False
     fixed = residues[stays[residues]], sites[stays[residues]]
-    return _grow(breeding, frame, depth, fixed, order, None, breeding.mother.copy())
+    tolls = set_tolls(breeding, frame, depth, residues)
+    return _grow(breeding, frame, tolls, fixed, order, None, breeding.mother.copy())
 
 
 def regrow_ends(breeding: Breeding) -> np.ndarray | None:
