@@ -11,6 +11,7 @@ from typing import Any
 
 from foldminer.errors import OptionError
 from foldminer.lattice import EnergyModel, ModelLike, get_lattice, get_model
+from foldminer.lattice.box import Box, BoxLike, as_box
 from foldminer.lattice.restraints import (
     LONGEST_RESTRAINED,
     Restraints,
@@ -30,6 +31,7 @@ class FoldOptions:
     lattice: str = "square"
     model: ModelLike = "hp"
     hydrophobic: str | None = None
+    box: BoxLike | None = None
     effort: float = 1.0
     time: float | None = None
     target: float | None = None
@@ -71,6 +73,10 @@ class FoldOptions:
             checked["restraints"] = as_restraints(self.restraints)
         if self.disulfides is not None:
             checked["disulfides"] = as_disulfides(self.disulfides)
+        if self.box is not None:
+            checked["box"] = str(self.walls)
+            if self.is_restrained or self.pareto or self.weights is not None:
+                raise OptionError("a box goes with neither restraints, weights nor pareto")
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         _ = self.energy_model
@@ -82,6 +88,10 @@ class FoldOptions:
     @cached_property
     def energy_model(self) -> EnergyModel:
         return get_model(self.model, self.hydrophobic)
+
+    @cached_property
+    def walls(self) -> Box | None:
+        return None if self.box is None else as_box(self.box, get_lattice(self.lattice))
 
     @property
     def hydrophobic_from_hmm(self) -> bool:
@@ -106,6 +116,10 @@ class FoldOptions:
 
     def objection(self, sequence: str) -> str | None:
         """Why these settings cannot be used on a sequence, if they cannot."""
+        if self.walls:
+            from foldminer.lattice.boxed import box_objection  # loads numba
+
+            return box_objection(self.walls, len(sequence), get_lattice(self.lattice))
         if not self.all_restraints:
             return None
         if len(sequence) > LONGEST_RESTRAINED:
@@ -128,6 +142,8 @@ class FoldOptions:
     def as_dict(self) -> dict[str, Any]:
         """The settings as JSON holds them."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
+        if self.box is None:
+            del values["box"]
         for name in "restraints", "disulfides":
             if (pairs := values.pop(name)) is not None:
                 values[name] = [list(pair) for pair in pairs]

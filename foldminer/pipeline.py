@@ -16,6 +16,7 @@ import numpy as np
 from foldminer import descriptors
 from foldminer.lattice import Chain, Conformation, get_lattice
 from foldminer.lattice.bounds import lower_bound
+from foldminer.lattice.box import Box
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
 from foldminer.lattice.restraints import Restraints
 from foldminer.options import FoldOptions, PredictOptions
@@ -138,6 +139,8 @@ def fold_prepared(
 ) -> list[Fold]:
     """One record's folds, the best first. Raises `Stopped` soon after `stop` is set."""
     chain = prepared.chain
+    if options.walls:
+        return _fold_in_box(prepared, options.walls, options.top or 1, options.seed)
     if options.time is None:
         budget = Budget(work=options.effort * WORK_PER_RESIDUE * len(chain), stop=stop)
     else:
@@ -153,6 +156,19 @@ def fold_prepared(
     return [
         _as_fold(prepared, one.conformation, outcome.lower_bound, options.seed, budget.spent, rank)
         for rank, one in enumerate(outcome.folds, 1)
+    ]
+
+
+def _fold_in_box(prepared: Prepared, box: Box, top: int, seed: int) -> list[Fold]:
+    """Every fold inside is scored, so the lowest energy is the bound."""
+    from foldminer.thermo.boxes import boxed_sets, lowest_folds
+
+    chain, criteria = prepared.chain, prepared.criteria
+    folds = lowest_folds(chain, box, top, criteria.buried_probability, criteria.gaps)
+    bound, work = folds[0].energy_units(chain), len(boxed_sets(box, len(chain), chain.lattice))
+    return [
+        replace(_as_fold(prepared, one, bound, seed, work, rank), box=str(box))
+        for rank, one in enumerate(folds, 1)
     ]
 
 

@@ -8,6 +8,7 @@ from typing import Literal, TypedDict, Unpack, overload
 from foldminer._io.keywords import build, public
 from foldminer.errors import InputError
 from foldminer.lattice import Lattice, ModelLike
+from foldminer.lattice.box import BoxLike
 from foldminer.lattice.restraints import RestraintsLike
 from foldminer.options import FoldOptions, check_threads
 from foldminer.pipeline import fold_batch
@@ -23,6 +24,7 @@ class _Keywords(TypedDict, total=False):
     lattice: str | Lattice
     model: ModelLike
     hydrophobic: str | None
+    box: BoxLike | None
     effort: float
     time: float | None
     target: float | None
@@ -56,6 +58,7 @@ def fold(
     lattice: str | Lattice = "square",
     model: ModelLike = "hp",
     hydrophobic: str | None = None,
+    box: BoxLike | None = None,
     effort: float = 1.0,
     time: float | None = None,
     target: float | None = None,
@@ -81,6 +84,7 @@ def fold(
         A dict has the energy of each pair, as "HH" or ("H", "H"), or is a dict of dicts.
         An array is 2 by 2 in the order HP, or 20 by 20 in the order ACDEFGHIKLMNPQRSTVWY.
     hydrophobic : the amino acids that count as H, or "hmm" to let the HMM say
+    box : sides such as (3, 3, 3); only the folds inside count, and all of them are scored
     effort : work for each residue; 1 costs about a second for 150 residues
     time : seconds of search, in place of `effort`; the result is then not repeatable
     target : an energy at which to stop
@@ -123,6 +127,7 @@ def fold_many(
     lattice: str | Lattice = "square",
     model: ModelLike = "hp",
     hydrophobic: str | None = None,
+    box: BoxLike | None = None,
     effort: float = 1.0,
     time: float | None = None,
     target: float | None = None,

@@ -8,12 +8,12 @@ from foldminer._io.keywords import build, public
 from foldminer._io.text import printable
 from foldminer.errors import InputError
 from foldminer.lattice import Conformation, Lattice, ModelLike
+from foldminer.lattice.box import BoxLike
 from foldminer.results.fold import Fold
 from foldminer.results.landscape import Landscape
 from foldminer.sequences.reading import Sequences, as_records
 from foldminer.sequences.records import Record
 from foldminer.thermo import design
-from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.density import Progress
 from foldminer.thermo.settings import LandscapeOptions
 from foldminer.thermo.survey import Survey
@@ -30,6 +30,7 @@ def landscape(
     lattice: str | Lattice = "square",
     model: ModelLike = "hp",
     hydrophobic: str | None = None,
+    box: BoxLike | None = None,
     method: str = "auto",
     effort: float = 1.0,
     time: float | None = None,
@@ -45,7 +46,7 @@ def landscape(
 
     Parameters
     ----------
-    sequence, lattice, model, hydrophobic, seed, alphabet, threads : as for `fold`
+    sequence, lattice, model, hydrophobic, box, seed, alphabet, threads : as for `fold`
     method : exact, sample, or auto, which is exact if that takes under a minute
     effort, time : how much to sample: a multiple of the usual work, or seconds
     temperature : that of the stabilities, in units of energy; 0.3 for hp
@@ -76,6 +77,7 @@ def landscapes(
     lattice: str | Lattice = "square",
     model: ModelLike = "hp",
     hydrophobic: str | None = None,
+    box: BoxLike | None = None,
     method: str = "auto",
     effort: float = 1.0,
     time: float | None = None,
@@ -131,6 +133,7 @@ def designing_sequences(
     *,
     lattice: str | Lattice = "square",
     model: ModelLike = "hp",
+    box: BoxLike | None = None,
     threads: int = 1,
     progress: Progress = _ignore,
 ) -> dict[str, str]:
@@ -139,7 +142,7 @@ def designing_sequences(
     Parameters
     ----------
     fold_or_length : the ground state wanted, as absolute moves or a `Fold`; or a length, for all
-    lattice, model, threads : as for `fold`
+    lattice, model, box, threads : as for `fold`
     progress : called now and then with the share of the work done since its last call
 
     Returns
@@ -153,11 +156,10 @@ def designing_sequences(
     """
     options = build(LandscapeOptions, locals())
     energies = design.restricted(options.energy_model, options.substitutes)
-    name = options.geometry.name
     if isinstance(fold_or_length, Integral):
         length = int(fold_or_length)
         design.check_size(energies, length)
-        return design.designing_sequences(contact_sets(length, name), energies, threads, progress)
+        return design.designing_sequences(options.sets(length), energies, threads, progress)
     moves = getattr(fold_or_length, "moves", fold_or_length)
     if not isinstance(moves, str) or not moves.strip().isalpha():
         raise InputError(f"give a length, or a fold as moves in {options.geometry.letters}")
@@ -165,7 +167,7 @@ def designing_sequences(
     blank = Record("fold", energies.letters[0] * length, is_pattern=True)
     fold = _read_fold(blank, moves, options, form="absolute")
     design.check_size(energies, length)
-    return design.sequences_for(contact_sets(length, name), energies, fold, threads, progress)
+    return design.sequences_for(options.sets(length), energies, fold, threads, progress)
 
 
 def _read_fold(
@@ -186,4 +188,8 @@ def _read_fold(
         raise InputError("the target must be a single fold")
     if not scored.valid:
         raise InputError(f"{printable(record.id, 60)}: that is no valid fold: {scored.problem}")
+    if options.walls and not options.walls.holds(scored.conformation):
+        raise InputError(
+            f"{printable(record.id, 60)}: that fold does not fit a {options.walls} box"
+        )
     return scored.conformation

@@ -81,7 +81,7 @@ _output = shared.together(
 
 @click.command("fold")
 @shared.sequence_input
-@shared.together(shared.lattice, shared.model, shared.hydrophobic)
+@shared.together(shared.lattice, shared.model, shared.hydrophobic, shared.box)
 @_search
 @shared.together(shared.families, shared.residue_model, shared.threads)
 @shared.scheduler

@@ -87,7 +87,11 @@ class Run:
             remedy = "a GPU or a smaller --language-model"
         announce(self._activity.lower(), seconds, f"{remedy} is quicker")
         is_classic = options.lattice == "square" and options.energy_model.name == "hp"
-        if options.exact and not options.time and longest > _QUICK_PROOF[is_classic]:
+        if (
+            options.exact
+            and not (options.time or options.box)
+            and longest > _QUICK_PROOF[is_classic]
+        ):
             note(f"a proof for {longest:,} residues may take hours or more; --time sets a limit")
 
     def _folds(self) -> Generator[list[Result], None, None]:

@@ -22,6 +22,7 @@ _MOST_PLOTTED = 10
 @options.lattice
 @options.model
 @options.hydrophobic
+@options.box
 @click.option(
     "--table",
     type=choice("summary", "states", "ground", "thermo", "mutants"),
@@ -98,7 +99,7 @@ def _survey(style: str, given: dict[str, Any]) -> None:
                 records, chosen, given["target"], lambda share: advance(100 * share / len(records))
             )
             if style == "tsv":
-                emit(tsv_header(table or "summary"))
+                emit(tsv_header(table or "summary", bool(chosen.walls)))
             for result in results:
                 if style == "tsv":
                     emit(as_tsv(result, table or "summary", grid))

@@ -87,6 +87,9 @@ hydrophobic = click.option(
     metavar="LETTERS",
     help="The amino acids that count as H (ACFILMVWY); fold also takes hmm, to let the HMM say.",
 )
+box = click.option(
+    "--box", metavar="SIDES", help="Only folds inside a box, such as 5x5, or 3x3x3 if cubic."
+)
 families = click.option(
     "--families", metavar="FILE", help="A family model from `foldminer train`, for the built-in."
 )

@@ -51,3 +51,10 @@ class EnergyModel:
         """An energy in `unit`s as users see it: an int where the model has whole energies."""
         value = int(units) * self.unit
         return int(value) if self.unit.denominator == 1 else float(value)
+
+    def energies_of(self, units: np.ndarray) -> np.ndarray:
+        """`energy` for an array."""
+        if max(self.unit.numerator, self.unit.denominator) >= 2**20:  # floats would round twice
+            return np.array([self.energy(one) for one in units.tolist()])
+        whole = units * self.unit.numerator
+        return whole if self.unit.denominator == 1 else whole / self.unit.denominator

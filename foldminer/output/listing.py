@@ -25,6 +25,8 @@ def result_row(result: Result) -> dict[str, Any]:
     }
     if isinstance(result, Prediction):
         return row | {key: getattr(result, key) for key in _OF_PREDICTIONS}
+    if fold.box:
+        return row | {"box": fold.box}
     return row | {
         key: getattr(fold, key) for key in _OF_RESTRAINTS if fold.restraints_met is not None
     }
@@ -34,6 +36,7 @@ def header(output_format: str, options: FoldOptions) -> str:
     more = _OF_RESTRAINTS * options.is_restrained + _OF_PREDICTIONS * isinstance(
         options, PredictOptions
     )
+    more += ("box",) * bool(options.box)
     return tsv_line((*FOLD_COLUMNS, *more)) if output_format == "tsv" else ""
 
 

@@ -64,7 +64,8 @@ def hydrophobic_contacts(fold: Placed) -> np.ndarray:
 def caption(fold: Placed) -> list[str]:
     """The facts that go under a fold's id."""
     length = len(fold.pattern)
-    proven = " (optimal)" if getattr(fold, "optimal", False) else ""
+    within = f" in {box}" if (box := getattr(fold, "box", None)) else ""
+    proven = f" (optimal{within})" if getattr(fold, "optimal", False) else ""
     return [
         f"energy {fold.energy:.12g}{proven}",
         f"{length:,} residue{'s' * (length != 1)}",

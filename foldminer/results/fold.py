@@ -45,6 +45,8 @@ class Fold:
     restraints_met: int | None = field(default=None, repr=False)
     restraints_missed: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
     """Both are None, and left out of the record, unless there were restraints."""
+    box: str | None = field(default=None, repr=False)
+    """Such as 3x3x3, if `lower_bound` and `optimal` speak only of the folds inside a box."""
 
     @cached_property
     def conformation(self) -> Conformation:
@@ -60,6 +62,8 @@ class Fold:
         record = {field.name: getattr(self, field.name) for field in fields(self)}
         if self.restraints_met is None:
             del record["restraints_met"], record["restraints_missed"]
+        if self.box is None:
+            del record["box"]
         domains = [asdict(domain) for domain in self.domains]
         return record | {"domains": domains, "coordinates": self.coordinates}
 

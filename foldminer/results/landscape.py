@@ -77,6 +77,8 @@ class Landscape:
     pattern: str
     lattice: str
     model: str
+    box: str | None = field(default=None, repr=False)
+    """Such as 3x3x3, if only the folds inside a box count."""
     exact: bool
     """True if every fold was counted, False if the counts are estimates."""
     energy: float
@@ -165,7 +167,7 @@ class Landscape:
         plain = ("id", "sequence", "pattern", "lattice", "model", "exact", "energy", "lower_bound")
         derived = ("degeneracy", "gap", "folding_temperature", "temperature", "ground_states")
         return {
-            **{name: getattr(self, name) for name in plain + derived},
+            **{name: getattr(self, name) for name in plain + ("box",) * bool(self.box) + derived},
             **{name: getattr(self, name) for name in ("walks", "log_walks", "log_walks_error")},
             "thermodynamics": self.thermodynamics(temperatures),
             "target": self.target and asdict(self.target),

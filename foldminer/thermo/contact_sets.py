@@ -33,7 +33,9 @@ class ContactSets:
     """How many folds have each set, up to rotation and reflection."""
     walks: np.ndarray
     examples: np.ndarray
-    """The first fold of each, as its directions in base `len(lattice.steps)`."""
+    """The first fold of each: its row of `listed`, or its directions in base `len(steps)`."""
+    listed: np.ndarray | None = None
+    """In a box, the directions of every fold."""
 
     def __len__(self) -> int:
         return len(self.folds)
@@ -42,7 +44,15 @@ class ContactSets:
     def sizes(self) -> np.ndarray:
         return np.bitwise_count(self.keys).sum(axis=0, dtype=np.int64)
 
+    def contacts_of(self, residue: int) -> np.ndarray:
+        """How many contacts a residue has in each set."""
+        own = self._key((self.pairs == residue).any(axis=1))
+        return np.bitwise_count(self.keys & own).sum(axis=0, dtype=np.uint8)
+
     def moves(self, index: int) -> str:
+        if self.listed is not None:
+            directions = self.listed[self.examples[index]]
+            return Conformation.from_directions(self.lattice, directions).moves
         digits = np.unravel_index(
             self.examples[index], (len(self.lattice.steps),) * (self.length - 1)
         )
@@ -78,9 +88,14 @@ class ContactSets:
         return self.take(np.argsort(~sizes, kind="stable"))
 
     def take(self, indices: np.ndarray) -> Self:
-        columns = (self.folds[indices], self.walks[indices], self.examples[indices])
-        keys = self.keys.take(indices, axis=1)
-        return type(self)(self.lattice, self.length, self.pairs, keys, *columns)
+        columns = {name: getattr(self, name)[indices] for name in ("folds", "walks", "examples")}
+        return replace(self, keys=self.keys.take(indices, axis=1), **columns)
+
+
+def possible_pairs(length: int, lattice: Lattice) -> np.ndarray:
+    later, earlier = np.tril_indices(length, -2)
+    could_touch = ((later - earlier) % 2 == 1) | (not lattice.bipartite)
+    return np.column_stack([earlier, later])[could_touch]
 
 
 @lru_cache(maxsize=2)
@@ -92,9 +107,7 @@ def contact_sets(length: int, lattice_name: str) -> ContactSets:
             f"contact sets are stored for 2 to {lattice.longest_stored} residues on the "
             f"{lattice.name} lattice, not {length}"
         )
-    later, earlier = np.tril_indices(length, -2)
-    could_touch = ((later - earlier) % 2 == 1) | (not lattice.bipartite)
-    pairs = np.column_stack([earlier, later])[could_touch]
+    pairs = possible_pairs(length, lattice)
     bits = np.zeros((length, length + 1, 2), np.int64)
     index = np.arange(len(pairs))
     bits[pairs[:, 1], pairs[:, 0] + 1, index // 64] = 1 << (index % 64)

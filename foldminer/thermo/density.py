@@ -41,10 +41,13 @@ def energy_range(chain: Chain) -> tuple[int, int]:
     """The lowest energy that a fold could have, and how many levels there are from it upwards."""
     worst = np.maximum(chain.model.matrix[:, chain.classes].max(axis=1), 0)[chain.classes]
     lowest = lower_bound(chain)
-    levels = int(worst @ faces(chain)) // 2 - lowest + 1
+    return lowest, checked_levels(chain, int(worst @ faces(chain)) // 2 - lowest + 1)
+
+
+def checked_levels(chain: Chain, levels: int) -> int:
     if levels > MOST_LEVELS:
         raise InputError(
             f"the model {chain.model.name} gives this chain {levels:,} possible energies, and the "
             f"limit is {MOST_LEVELS:,}; round its energies to fewer digits"
         )
-    return lowest, levels
+    return levels

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldminer._numba.bits import popcount
+from foldminer._numba.bits import popcount, unsigned
 from foldminer._numba.jit import kernel, step
 from foldminer.lattice import Chain, EnergyModel
 from foldminer.runner.race import SLICE
 from foldminer.runner.threads import in_order
 from foldminer.thermo.contact_sets import ContactSets
-from foldminer.thermo.density import Counts, energy_range
+from foldminer.thermo.density import Counts, checked_levels
 
 _CHUNK = 256
 _SETS_A_SLICE = 50 * SLICE
@@ -68,16 +68,23 @@ def ground_states(
     return Ground(*found)
 
 
-def count_states(sets: ContactSets, chain: Chain) -> Counts:
-    """The density of states, with the first ground state."""
-    lowest, levels = energy_range(chain)
+def set_energies(sets: ContactSets, model: EnergyModel, classes: np.ndarray) -> np.ndarray:
+    """The energy of one sequence in each set."""
     energies = np.empty(len(sets), np.int64)
-    walks = np.zeros(levels, np.int64)
-    _histogram(_planes(sets, chain.model), sets.walks, chain.classes, lowest, energies, walks)
+    _sum_all(_planes(sets, model), classes, energies)
+    return energies
+
+
+def count_states(sets: ContactSets, chain: Chain, keep: int = 1) -> Counts:
+    """The density of states, with a fold from each of the first `keep` sets of lowest energy."""
+    energies = set_energies(sets, chain.model, chain.classes)
+    lowest = int(energies.min())
+    walks = np.zeros(checked_levels(chain, int(energies.max()) - lowest + 1), np.int64)
+    _histogram(energies, sets.walks, lowest, walks)
     found = np.flatnonzero(walks)
-    ground = np.flatnonzero(energies == found[0] + lowest)
-    first = sets.moves(ground[sets.examples[ground].argmin()])
-    return Counts(found + lowest, walks[found], int(sets.folds[ground].sum()), [first])
+    ground = np.flatnonzero(energies == lowest)
+    first = [sets.moves(index) for index in ground[sets.examples[ground].argsort()[:keep]]]
+    return Counts(found + lowest, walks[found], int(sets.folds[ground].sum()), first)
 
 
 @kernel
@@ -106,19 +113,17 @@ def _lowest(
 
 
 @kernel
-def _histogram(
-    planes: _Planes,
-    walks: np.ndarray,
-    classes: np.ndarray,
-    lowest: int,
-    energies: np.ndarray,
-    by_level: np.ndarray,
-) -> None:
+def _sum_all(planes: _Planes, classes: np.ndarray, energies: np.ndarray) -> None:
     _split_into_planes(planes, classes)
-    for start in range(0, len(walks), _CHUNK):
+    for start in range(0, len(energies), _CHUNK):
         for index in range(_sum_chunk(planes, start)):
-            energies[start + index] = planes.energies[index]
-            by_level[planes.energies[index] - lowest] += walks[start + index]
+            energies[unsigned(start + index)] = planes.energies[index]
+
+
+@kernel
+def _histogram(energies: np.ndarray, walks: np.ndarray, lowest: int, by_level: np.ndarray) -> None:
+    for index in range(len(energies)):
+        by_level[unsigned(energies[index] - lowest)] += walks[index]
 
 
 @step

@@ -70,4 +70,5 @@ def _curve(axes: Axes, x: ArrayLike, y: ArrayLike, errors: list[float | None], s
 def _label(landscape: Landscape) -> str:
     count = landscape.degeneracy
     kind = f"exact, {count:,} ground state{'s' * (count != 1)}" if count else "estimated"
+    kind += f" in {landscape.box}" if landscape.box else ""
     return f" {printable(landscape.id, 40)} ({landscape.lattice}, {landscape.model}): {kind}"

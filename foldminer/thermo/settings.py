@@ -11,9 +11,12 @@ from typing import Literal
 from foldminer._io.waiting import announce
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice import EnergyModel, Lattice, get_lattice
+from foldminer.lattice.box import Box, BoxLike
 from foldminer.lattice.budget import Budget
 from foldminer.options import FoldOptions, check_threads
 from foldminer.results.landscape import checked_temperatures
+from foldminer.thermo.boxes import boxed_sets
+from foldminer.thermo.contact_sets import ContactSets, contact_sets
 from foldminer.thermo.enumeration import expected_folds
 
 METHODS = ("auto", "exact", "sample")
@@ -24,7 +27,7 @@ Route = Literal["enumerate", "look up", "sample"]
 
 # Rough speeds on one CPU. They choose a route and announce a wait, and change no count.
 _SECONDS_A_FOLD, _SECONDS_A_STORED_FOLD, _SECONDS_A_LOOKUP = 7e-9, 5e-8, 1e-10
-_SECONDS_A_MOVE = 4e-8
+_SECONDS_A_MOVE, _SECONDS_A_BOXED_FOLD = 4e-8, 7e-9
 _FIXED_MOVES, _MOVES_A_RESIDUE = 300e6, 5e6
 _LONGEST_BY_DEFAULT, _LONGEST_EVER = 60, 30 * 86_400
 _ROOM_TEMPERATURE = 0.3
@@ -38,6 +41,7 @@ class LandscapeOptions:
     lattice: str = "square"
     model: str | Path | EnergyModel = "hp"
     hydrophobic: str | None = None
+    box: BoxLike | None = None
     method: str = "auto"
     effort: float = 1.0
     time: float | None = None
@@ -63,7 +67,7 @@ class LandscapeOptions:
 
     @cached_property
     def _shared(self) -> FoldOptions:
-        names = ("lattice", "model", "hydrophobic", "effort", "time", "seed")
+        names = ("lattice", "model", "hydrophobic", "box", "effort", "time", "seed")
         return FoldOptions(**{name: getattr(self, name) for name in names})
 
     @property
@@ -73,6 +77,16 @@ class LandscapeOptions:
     @property
     def geometry(self) -> Lattice:
         return get_lattice(self.lattice)
+
+    @property
+    def walls(self) -> Box | None:
+        return self._shared.walls
+
+    def sets(self, length: int) -> ContactSets:
+        """The contact sets of all folds of this length, or of those in the box."""
+        if self.walls:
+            return boxed_sets(self.walls, length, self.geometry)
+        return contact_sets(length, self.geometry.name)
 
     @cached_property
     def working_temperature(self) -> float:
@@ -105,6 +119,10 @@ class LandscapeOptions:
 
     def _route(self, length: int, chains: int) -> tuple[Route, float]:
         """A route for `chains` chains of one length, and its seconds."""
+        if self.walls:
+            if self.method == "sample":
+                raise OptionError("the folds in a box are always counted, never sampled")
+            return "look up", chains * len(self.sets(length)) * _SECONDS_A_BOXED_FOLD
         folds = expected_folds(self.geometry, length)
         each = folds * _SECONDS_A_FOLD
         is_quick = each <= (self.time or _LONGEST_BY_DEFAULT) or folds < 1e6

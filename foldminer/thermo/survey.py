@@ -10,7 +10,6 @@ from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import lower_bound
 from foldminer.results.landscape import Density, Landscape, Mutant, Stability
 from foldminer.sequences import Record
-from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.density import Counts, Estimate, Progress
 from foldminer.thermo.enumeration import enumerate_states
 from foldminer.thermo.lookup import count_states
@@ -58,8 +57,8 @@ class Survey:
             budget = options.sampling_budget(len(chain))
             return sample_states(chain, budget, options.seed, options.threads, self.progress)
         if self.route == "look up":
-            counts = count_states(contact_sets(len(chain), chain.lattice.name), chain)
-            if min(keep, counts.degeneracy) == 1:
+            counts = count_states(options.sets(len(chain)), chain, keep if options.walls else 1)
+            if min(keep, counts.degeneracy) == len(counts.ground_states):
                 self.progress(1)
                 return counts
         return enumerate_states(chain, keep, options.threads, self.progress)
@@ -67,7 +66,7 @@ class Survey:
     def _of(self, pattern: str, keep: int) -> Landscape:
         chain = self._chain(pattern)
         states, energy = self._states(chain, keep), chain.model.energy
-        energies = tuple(map(energy, states.energies.tolist()))
+        energies = tuple(chain.model.energies_of(states.energies).tolist())
         result = partial(
             Landscape,
             id=self.record.id,
@@ -75,6 +74,7 @@ class Survey:
             pattern=pattern,
             lattice=chain.lattice.name,
             model=chain.model.name,
+            box=str(self.options.walls) if self.options.walls else None,
             ground_states=tuple(states.ground_states[:keep]),
             temperature=self.options.working_temperature,
         )

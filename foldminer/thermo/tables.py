@@ -28,13 +28,14 @@ _COLUMNS = {
 _MOST_SHOWN = 60
 
 
-def tsv_header(table: str) -> str:
-    return tsv_line(["id", "exact", *_COLUMNS[table]])
+def tsv_header(table: str, is_boxed: bool) -> str:
+    return tsv_line(["id", "exact", *_COLUMNS[table], *["box"] * is_boxed])
 
 
 def as_tsv(landscape: Landscape, table: str, temperatures: ArrayLike | None) -> str:
     rows = _rows(landscape, table, temperatures)
-    return "".join(tsv_line([landscape.id, landscape.exact, *row]) for row in rows)
+    box = [landscape.box] if landscape.box else []
+    return "".join(tsv_line([landscape.id, landscape.exact, *row, *box]) for row in rows)
 
 
 def as_text(landscape: Landscape, table: str | None, temperatures: ArrayLike | None) -> str:
@@ -73,6 +74,7 @@ def _rows(landscape: Landscape, table: str, temperatures: ArrayLike | None) -> I
 
 def _facts(landscape: Landscape) -> Iterator[str]:
     kind = "exact" if landscape.exact else "estimated by sampling"
+    kind += f", inside a {landscape.box} box" if landscape.box else ""
     yield (
         f"{printable(landscape.id, 60)}: {len(landscape.pattern):,} residues, "
         f"{landscape.lattice} lattice, {printable(landscape.model)}; {kind}"
