@@ -34,7 +34,9 @@ def compact_walk(lattice):
         seen, walk = {site}, []
         while len(walk) < LENGTH - 1:
             around = [tuple(map(sum, zip(site, step, strict=True))) for step in lattice.steps]
-            free = [side for side, place in enumerate(around) if place not in seen]
+            first = lattice.coordination * (len(walk) % 2) * lattice.alternating
+            sides = range(first, first + lattice.coordination)
+            free = [side for side in sides if around[side] not in seen]
             if not free:
                 break
             walk.append(
@@ -58,13 +60,13 @@ def race_scoring(lattice):
     walks = distinct[random.integers(DISTINCT, size=FOLDS)]
     points = np.cumsum(np.pad(lattice.offsets[walks[:20_000]], ((0, 0), (1, 0), (0, 0))), axis=1)
     forms = {"absolute": walks, "coordinates": points}
-    if lattice.bipartite:
+    if lattice.name in ("square", "cubic"):
         forms["prospr"] = (lattice.offsets @ np.arange(1, lattice.dimensions + 1))[walks]
     for form, folds in forms.items():
         assert foldminer.score(pattern, folds, lattice=lattice.name).valid.all()
         took = seconds(lambda folds=folds: foldminer.score(pattern, folds, lattice=lattice.name))
         print(f"{lattice.name:11}{form:12}{len(folds) / took:12,.0f} folds/s")
-    if lattice.bipartite:
+    if lattice.name in ("square", "cubic"):
         lists = forms["prospr"][:2000].tolist()
 
         def theirs():

@@ -79,7 +79,7 @@ def fold(
     Parameters
     ----------
     sequence : letters, shorthand such as H2(PH)3, a `Record` or a Biopython record
-    lattice : square, triangular, cubic, fcc or a `Lattice`
+    lattice : square, triangular, cubic, fcc, diamond or a `Lattice`
     model : hp, hpc, hpnx, hhpnx, mj1985, mj1996, a matrix file, a dict or an array
         A dict has the energy of each pair, as "HH" or ("H", "H"), or is a dict of dicts.
         An array is 2 by 2 in the order HP, or 20 by 20 in the order ACDEFGHIKLMNPQRSTVWY.

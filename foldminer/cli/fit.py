@@ -15,7 +15,7 @@ _OF_THE_FOLD = ("lattice", "model", "energy", "moves", "pattern", "sequence")
 @click.argument("structure", type=click.Path(allow_dash=True))
 @click.option("--chain", metavar="NAME", help="By default, the first protein chain.")
 @options.with_default(
-    "--lattice", default="fcc", metavar="NAME", help="square, triangular, cubic or fcc."
+    "--lattice", default="fcc", metavar="NAME", help="square, triangular, cubic, fcc or diamond."
 )
 @options.together(options.model, options.seed)
 @click.option(

@@ -74,7 +74,7 @@ text_input = together(
 sequence_input = together(files, inline, alphabet, skip_invalid, text_input)
 
 lattice = with_default(
-    "--lattice", default="square", metavar="NAME", help="square, triangular, cubic or fcc."
+    "--lattice", default="square", metavar="NAME", help="square, triangular, cubic, fcc or diamond."
 )
 model = with_default(
     "--model",

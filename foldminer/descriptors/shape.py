@@ -25,11 +25,12 @@ def describe_shape(fold: Fold) -> dict[str, float]:
     walk = fold.conformation
     length = len(walk.points)
     buried = walk.buried
-    turns = np.count_nonzero(walk.directions[1:] != walk.directions[:-1])
+    period = 2 if walk.lattice.alternating else 1  # of the bonds of the straightest walk
+    turns = np.count_nonzero(walk.directions[period:] != walk.directions[:-period])
     values = (
         fold.energy / length,
         np.count_nonzero(buried) / length,
-        turns / max(length - 2, 1),
+        turns / max(length - 1 - period, 1),
         walk.cavities / length,
         *extent(walk.lattice.cartesian(walk.points)),
         *_contact_map(walk),

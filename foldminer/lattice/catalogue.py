@@ -76,7 +76,16 @@ FCC = Lattice(
     growth=10.04,
     longest_stored=10,
 )
-LATTICES = {lattice.name: lattice for lattice in (SQUARE, TRIANGULAR, CUBIC, FCC)}
+DIAMOND = Lattice(
+    "diamond",
+    letters="ABCDEFGH",
+    steps=both_ways((-1, 1, 1), (1, 1, -1), (-1, -1, -1), (1, -1, 1)),  # Qiskit's turns 0 to 3
+    axes=tuple(tuple(x * 3**-0.5 for x in axis) for axis in _AXES),
+    alternating=True,
+    growth=2.879,
+    longest_stored=21,
+)
+LATTICES = {lattice.name: lattice for lattice in (SQUARE, TRIANGULAR, CUBIC, FCC, DIAMOND)}
 
 
 def add_lattice(lattice: Lattice) -> None:

@@ -54,12 +54,16 @@ class Restraints(tuple[Restraint, ...]):
     def reach(self, lattice: Lattice) -> np.ndarray:
         """The squared distance in bonds at which each is met: as near as the lattice allows.
 
-        That is 1, except on a bipartite lattice for residues an even number apart.
+        That is 1, except on a bipartite lattice for residues an even number apart, and on an
+        alternating one, whose smallest ring has six sites, for those three apart.
         """
         bonds = lattice.cartesian(lattice.offsets)[: lattice.coordination]
         two_steps = np.square(bonds[1:] - bonds[0]).sum(axis=1).min()
-        is_even = np.diff(self.residues).ravel() % 2 == 0
-        return np.where(is_even & lattice.bipartite, two_steps, 1)
+        apart = np.diff(self.residues).ravel()
+        reach = np.where((apart % 2 == 0) & lattice.bipartite, two_steps, 1)
+        if lattice.alternating:
+            reach[apart == 3] = np.square(bonds[0] - bonds[1] + bonds[2]).sum()
+        return reach
 
     def met(self, conformation: Conformation) -> np.ndarray:
         ends = conformation.positions[self.residues]

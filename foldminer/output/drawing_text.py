@@ -8,6 +8,7 @@ from textwrap import wrap
 import numpy as np
 
 from foldminer._io.text import printable
+from foldminer.lattice.geometry import both_ways, follow
 from foldminer.output.palette import caption, hydrophobic_contacts, kinds
 from foldminer.output.structure import Placed
 
@@ -18,6 +19,8 @@ _RISING, _FALLING = "\N{BOX DRAWINGS LIGHT DIAGONAL UPPER RIGHT TO LOWER LEFT}",
 _SYMBOLS = f"─│{_RISING}╲·↑↓↕»█░"
 _TO_ASCII = str.maketrans(_SYMBOLS, "-|/\\.^v*>#:")
 _FAINT = "2"
+_SHEET_STEPS = np.array(both_ways((0, 1, 0), (1, -1, 0), (-1, -1, 0), (0, 0, 1)))
+"""The diamond lattice, seen along its fourth step, is a stack of honeycombs."""
 
 _Cell = tuple[str, str]
 """A character and its ANSI style."""
@@ -48,10 +51,11 @@ def _line(row: list[_Cell], colour: bool) -> str:
 def _diagram(fold: Placed, width: int) -> tuple[_Rows, str] | None:
     """Every residue and bond, at the widest spacing that fits; None if none does."""
     shape = fold.conformation
-    points = shape.points
+    in_sheets = shape.lattice.alternating and shape.lattice.dimensions == 3
+    points = follow(_SHEET_STEPS, shape.directions) if in_sheets else shape.points
     levels = points[:, 2] - points[:, 2].min() if points.shape[1] == 3 else 0 * points[:, 0]
     lean = shape.lattice.axes[1][0] / shape.lattice.axes[0][0]  # of the second axis, to the right
-    for spacing in (4,) if lean else (4, 2):
+    for spacing in (2,) if in_sheets else (4,) if lean else (4, 2):
         slant = round(spacing * lean)
         cells = np.column_stack([-2 * points[:, 1], spacing * points[:, 0] + slant * points[:, 1]])
         cells += np.array([0, 1]) - cells.min(axis=0)  # a margin for the first residue's mark

@@ -14,8 +14,9 @@ from foldminer.lattice import get_lattice
 from foldminer.lattice.energy import AMINO_ACIDS
 from foldminer.mining import PPA
 from foldminer.results.fold import Fold
+from tests.exact.brute import moves_from
 
-LATTICES = ["square", "triangular", "cubic", "fcc"]
+LATTICES = ["square", "triangular", "cubic", "fcc", "diamond"]
 
 
 def pattern_fold(moves, lattice="square", energy=0):
@@ -44,7 +45,10 @@ def random_moves(random, lattice, length):
     while len(path) < length:
         sites = path[-1] + geometry.offsets
         order = np.argsort(np.linalg.norm(sites, axis=1) + 2 * random.random(len(sites)))
-        free = [step for step in order if tuple(sites[step]) not in path]
+        allowed = [
+            step for step in order if geometry.letters[step] in moves_from(geometry, len(moves))
+        ]
+        free = [step for step in allowed if tuple(sites[step]) not in path]
         if not free:
             return random_moves(random, lattice, length)
         path.append(tuple(sites[free[0]]))
@@ -85,6 +89,11 @@ def test_a_three_by_three_spiral():
         "largest_core": 1 / 9,
     }
     assert {name: row[f"fold_{name}"] for name in expected} == pytest.approx(expected)
+
+
+def test_a_zigzag_on_the_diamond_lattice_has_no_turns():
+    turns = [describe_fold(pattern_fold(one, "diamond"))["fold_turns"] for one in ("AFAF", "AFCF")]
+    assert turns == [0, 0.5]
 
 
 def test_a_hairpin_a_ring_and_a_rod():

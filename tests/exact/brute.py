@@ -13,6 +13,13 @@ AWKWARD = EnergyModel(
 """Fractional and repulsive, with a class that attracts only others."""
 
 
+def moves_from(lattice, residue):
+    """The steps that may leave this residue, counted from 0, by their letters."""
+    moves = list(zip(lattice.letters, lattice.steps, strict=True))
+    first = lattice.coordination * (residue % 2) if lattice.alternating else 0
+    return dict(moves[first : first + lattice.coordination])
+
+
 @cache
 def all_walks(lattice_name, length):
     """Every self-avoiding walk from the origin that starts in direction 0, with its contacts."""
@@ -22,9 +29,7 @@ def all_walks(lattice_name, length):
         if len(sites) == length:
             walks.append((moves, contacts))
             return
-        for letter, step in list(zip(lattice.letters, lattice.steps, strict=True))[
-            : None if moves else 1
-        ]:
+        for letter, step in list(moves_from(lattice, len(moves)).items())[: None if moves else 1]:
             site = tuple(map(sum, zip(sites[-1], step, strict=True)))
             if site not in sites:
                 around = {tuple(map(sum, zip(site, s, strict=True))) for s in lattice.steps}
@@ -72,7 +77,7 @@ def random_chain(random: Random, length, lattice, model):
 
 
 def straight(chain):
-    return Conformation(chain.lattice, chain.lattice.letters[0] * (len(chain) - 1))
+    return Conformation.from_directions(chain.lattice, chain.lattice.straight(len(chain) - 1))
 
 
 def avoids_itself(conformation):

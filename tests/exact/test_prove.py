@@ -28,7 +28,7 @@ from tests.exact.brute import (
     straight,
 )
 
-LONGEST = {"square": 11, "triangular": 8, "cubic": 8, "fcc": 6}
+LONGEST = {"square": 11, "triangular": 8, "cubic": 8, "fcc": 6, "diamond": 10}
 MODELS = ["hp", "hpc", "hpnx", "hhpnx", "mj1996", AWKWARD]
 HARD = "PHHHPPPHHHHPPHPHHPPPHPHHPPPPHHPPPPPHPHPHPHHHHPHH"
 

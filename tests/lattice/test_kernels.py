@@ -49,8 +49,9 @@ def test_pull_moves_keep_the_chain_whole_and_count_its_energy(lattice):
         energy += change
         assert energy == naive.energy_of_directions(chain, directions)
         kinds[residue in (0, 15), min(moved, 3)] += 1
-    assert not grid.cells.any()
-    assert all(kinds[False, moved] for moved in range(4))
+    assert naive.is_bare(grid, chain)
+    if not chain.lattice.alternating:  # which has no ring of four, so that only the ends pull
+        assert all(kinds[False, moved] for moved in range(4))
     assert kinds[True, 1]
     assert kinds[True, 3]
 
@@ -58,10 +59,12 @@ def test_pull_moves_keep_the_chain_whole_and_count_its_energy(lattice):
 @each_lattice
 def test_relaxing_returns_the_energy_of_a_lower_fold(lattice):
     chain, grid, directions, random = start(lattice)
+    if chain.lattice.alternating:  # the ends of a compact fold are stuck
+        directions = chain.lattice.straight(len(directions))
     before = naive.energy_of_directions(chain, directions)
     after = relax(grid, directions, Relaxation(5000, 80.0, 30.0, 0.25), random_state(random))
     assert after - bond_energy(chain) == naive.energy_of_directions(chain, directions) < before
-    assert not grid.cells.any()
+    assert naive.is_bare(grid, chain)
 
 
 def test_a_walk_that_crosses_itself_is_refused():

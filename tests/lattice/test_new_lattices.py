@@ -1,4 +1,4 @@
-"""Lattices defined outside the package, through the public functions and against brute force."""
+"""The diamond lattice, and some defined outside the package, against brute force."""
 
 from collections import Counter
 from dataclasses import replace
@@ -21,7 +21,7 @@ BCC = Lattice(
     steps=both_ways((1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)),
     axes=((3**-0.5, 0, 0), (0, 3**-0.5, 0), (0, 0, 3**-0.5)),
 )
-DIAMOND = Lattice("diamond", BCC.letters, BCC.steps, BCC.axes, alternating=True)
+DIAMOND = LATTICES["diamond"]
 HONEYCOMB = Lattice(
     "honeycomb",
     letters="ABCDEF",
@@ -50,7 +50,7 @@ def added():
     for lattice in LONGEST:
         add_lattice(lattice)
     yield
-    for lattice in LONGEST:
+    for lattice in LONGEST.keys() - {DIAMOND}:
         del LATTICES[lattice.name]
 
 

@@ -17,6 +17,7 @@ from foldminer.lattice import LATTICES, Conformation, get_model
 from foldminer.output import drawing_svg
 from foldminer.output.drawing import svg, terminal
 from foldminer.output.structure import mmcif, structure_file
+from tests.exact.brute import moves_from
 
 PROTEIN = "MKVLAEHPWIGSFYDCLTRVNIAQ"
 PATTERN = get_model("hp").pattern(PROTEIN)
@@ -31,7 +32,7 @@ def fold(request):
     while len(walks) < 10:
         moves = ""
         for _ in range(20 * len(PROTEIN)):
-            longer = Conformation(lattice, moves + rng.choice(lattice.letters))
+            longer = Conformation(lattice, moves + rng.choice([*moves_from(lattice, len(moves))]))
             moves = longer.moves if is_self_avoiding(longer) else moves
             if len(moves) == len(PROTEIN) - 1:
                 walks.append(longer)
@@ -168,14 +169,24 @@ def terminal_cells(fold):
     return cells
 
 
+def seen_along_move_d(walk):
+    """Columns in fours, rows in twos and layers, with move A pointing up the page."""
+    a, _, _, d = walk.lattice.offsets[:4]
+    height, odd = walk.points @ d, np.arange(len(walk.points)) % 2
+    up = (2 * walk.points @ a + height - odd) / 4  # every bond of a layer spans two rows
+    return np.column_stack([walk.points @ np.cross(a, d) / 8, up, (height + odd) / 4])
+
+
 def test_the_terminal_shows_the_fold_and_nothing_else(fold):
     cells = terminal_cells(fold)
     (mark,) = (place for place, character in cells.items() if character == "»")
     points = in_space(fold)
-    if fold.conformation.lattice.dimensions == 3:
+    if fold.lattice == "diamond":
+        points = seen_along_move_d(fold.conformation)
+    elif fold.conformation.lattice.dimensions == 3:
         points = fold.conformation.points  # layers are those of the integer coordinates
     x, y, z = points.T
-    rows = np.unique(y.round(6), return_inverse=True)[1]
+    rows = y if fold.lattice == "diamond" else np.unique(y.round(6), return_inverse=True)[1]
     places = np.column_stack([z, -2 * (rows - rows[0]), 4 * x + 1]).round().astype(int) + mark
 
     expected = {mark: "»"}

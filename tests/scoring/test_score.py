@@ -37,8 +37,14 @@ def naive(lattice, model, pattern, walk):
     return energy
 
 
+def random_walks(lattice, seed, count, bonds):
+    walks = np.random.default_rng(seed).integers(lattice.coordination, size=(count, bonds))
+    walks[:, 1::2] += lattice.coordination * lattice.alternating
+    return walks
+
+
 def valid_scores(name, model="hpnx"):
-    walks = np.random.default_rng(0).integers(LATTICES[name].coordination, size=(1000, 11))
+    walks = random_walks(LATTICES[name], 0, 1000, 11)
     settings = {"lattice": name, "model": model, "alphabet": "pattern"}
     pattern = get_model(model).pattern(PROTEIN)
     valid = walks[score(pattern, walks, **settings).valid][:6]
@@ -54,7 +60,7 @@ def run(*arguments, input=None):
 def test_energies_agree_with_the_naive_twin(name, model_name):
     lattice, model = LATTICES[name], get_model(model_name)
     pattern = model.pattern(PROTEIN[:7])
-    walks = np.random.default_rng(1).integers(lattice.coordination, size=(150, 6))
+    walks = random_walks(lattice, 1, 150, 6)
     scores = score(PROTEIN[:7], walks, lattice=name, model=model_name)
     expected = [naive(lattice, model, pattern, walk) for walk in walks]
     assert scores.valid.tolist() == [energy is not None for energy in expected]
@@ -86,9 +92,9 @@ def test_every_form_reads_back(name, tmp_path):
         shape = each.conformation
         folds = [each.moves.lower(), each.coordinates, str(each.coordinates)]
         folds += [shape.lattice.cartesian(shape.points) * 3.8]
-        folds += [each.prospr, str(each.prospr)] if shape.lattice.bipartite else []
+        folds += [each.prospr, str(each.prospr)] if name in ("square", "cubic") else []
         assert {score(each.pattern, fold, **settings).moves for fold in folds} == {each.moves}
-        if name != "fcc":
+        if shape.lattice.turn_letters:
             turned = score(each.pattern, each.relative, form="relative", **settings)
             assert turned.conformation.canonical() == shape.canonical()
         for text in (structure_file(each)[1], mmcif(each)):

@@ -6,6 +6,8 @@ from operator import add
 import numpy as np
 
 from foldminer.lattice import Conformation
+from foldminer.lattice.grid import new_grid
+from tests.exact.brute import moves_from
 
 
 def beside(lattice, point):
@@ -17,7 +19,8 @@ def random_walk(lattice, length, random):
     while True:
         points, moves = [(0,) * lattice.dimensions], ""
         while len(points) < length:
-            around = zip(beside(lattice, points[-1]), lattice.letters, strict=True)
+            steps = moves_from(lattice, len(moves))
+            around = [(tuple(map(add, points[-1], steps[letter])), letter) for letter in steps]
             free = [(point, letter) for point, letter in around if point not in points]
             if not free:
                 break
@@ -35,7 +38,7 @@ def energy(chain, coordinates):
     for i, j in combinations(range(len(points)), 2):
         apart = tuple(a - b for a, b in zip(points[i], points[j], strict=True))
         if j == i + 1:
-            assert apart in chain.lattice.steps
+            assert tuple(-x for x in apart) in moves_from(chain.lattice, i).values()
         elif apart in chain.lattice.steps:
             total += int(chain.model.matrix[chain.classes[i], chain.classes[j]])
     return total
@@ -51,14 +54,26 @@ def buried(lattice, coordinates):
     return np.array([crowd >= lattice.buried_at for crowd in crowds])
 
 
+def is_bare(grid, chain):
+    """Whether no residue was left on the grid."""
+    return (grid.cells == new_grid(chain).cells).all()
+
+
+def is_site(lattice, point):
+    if lattice.name == "diamond":
+        return len({x % 2 for x in point}) == 1 and sum(point) % 4 < 2
+    return lattice.name != "fcc" or sum(point) % 2 == 0
+
+
 def cavities(conformation):
     """Flood the bounding box from outside, and count the empty sites that stay dry."""
     lattice = conformation.lattice
     points = {tuple(point) for point in conformation.points.tolist()}
     low, high = conformation.points.min(axis=0) - 2, conformation.points.max(axis=0) + 2
     box = product(*(range(a, b + 1) for a, b in zip(low, high, strict=True)))
-    dry = {point for point in box if lattice.name != "fcc" or sum(point) % 2 == 0} - points
-    wet = [min(dry)]
+    dry = {point for point in box if is_site(lattice, point)} - points
+    wet = [point for point in dry if (point == low).any() or (point == high).any()]
+    dry.difference_update(wet)
     while wet:
         for point in dry.intersection(beside(lattice, wet.pop())):
             dry.remove(point)

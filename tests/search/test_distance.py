@@ -11,14 +11,16 @@ from foldminer.search.distance.goals import PredictedDistances
 from foldminer.search.distance.guide import Plan
 from foldminer.search.distance.operators import grow_through
 from foldminer.search.problem import Problem
+from tests.exact.brute import moves_from
 from tests.runner.support import fold
+from tests.search.naive import is_bare
 
 BPTI = "RPDFCLEPPYTGPCKARIIRYFYNAKAGLCQTFVYGGCRAKRNNFKSAEDCMRTCGGA"
-SIZES = {"square": 9, "triangular": 7, "cubic": 7, "fcc": 5}
+SIZES = {"square": 9, "triangular": 7, "cubic": 7, "fcc": 5, "diamond": 8}
 
 
 def every_walk(lattice, length):
-    for moves in product(lattice.letters, repeat=length - 2):
+    for moves in product(*(moves_from(lattice, residue) for residue in range(1, length - 1))):
         walk = Conformation(lattice, lattice.letters[0] + "".join(moves))
         if len(np.unique(walk.points, axis=0)) == length:
             yield walk
@@ -46,7 +48,7 @@ def test_a_beam_that_drops_nothing_finds_the_least_cost_from_any_start(name):
         assert cost(Conformation.from_directions(lattice, directions)) == pytest.approx(
             least, abs=1e-3
         )
-        assert not problem.grid.cells.any()
+        assert is_bare(problem.grid, chain)
 
 
 @pytest.mark.parametrize(("name", "seed"), list(product(SIZES, range(2))))
@@ -59,6 +61,8 @@ def test_restraints_rank_first_and_then_the_energy(name, seed):
 
     def is_met(walk, i, j):
         nearest = 2 if lattice.bipartite and (j - i) % 2 == 0 else 1
+        if name == "diamond":
+            nearest = {2: 3, 3: 4, 4: 3, 6: 3}.get(j - i, 1)
         return round(((walk.positions[i - 1] - walk.positions[j - 1]) ** 2).sum()) == nearest
 
     def merit(walk):

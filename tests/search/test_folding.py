@@ -21,7 +21,7 @@ from foldminer.sequences import Record
 from tests.exact import brute
 from tests.search import naive
 
-LONGEST_ENUMERATED = {"square": 11, "triangular": 8, "cubic": 8, "fcc": 6}
+LONGEST_ENUMERATED = {"square": 11, "triangular": 8, "cubic": 8, "fcc": 6, "diamond": 10}
 MYOGLOBIN = known_proteins()[0].sequence
 
 
@@ -75,7 +75,7 @@ def test_long_chains_grow_in_pieces(pattern, lattice):
     fold = foldminer.fold(pattern, lattice=lattice, effort=0.01)
     assert len(set(map(tuple, fold.coordinates))) == len(pattern)
     assert fold.energy == fold.conformation.energy_units(chain_of(fold))
-    assert -fold.energy >= 0.4 * pattern.count("H")
+    assert -fold.energy >= (0.2 if lattice == "diamond" else 0.4) * pattern.count("H")
 
 
 @pytest.mark.parametrize("lattice", LATTICES)

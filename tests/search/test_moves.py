@@ -36,4 +36,4 @@ def test_a_walk_keeps_distinct_folds_none_worse_than_its_start(lattice):
     shapes = {Conformation.from_directions(problem.chain.lattice, one).canonical() for one in found}
     assert len(shapes) == 5
     assert max(map(cost, found)) < cost(directions)
-    assert not problem.grid.cells.any()
+    assert naive.is_bare(problem.grid, problem.chain)

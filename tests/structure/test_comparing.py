@@ -103,7 +103,7 @@ def test_a_structure_file_serves_as_its_sequences(tmp_path):
     assert foldminer.fold(path, effort=0.01).moves == foldminer.fold(SEQUENCE, effort=0.01).moves
 
 
-@pytest.mark.parametrize("lattice", ["square", "triangular", "cubic", "fcc"])
+@pytest.mark.parametrize("lattice", ["square", "triangular", "cubic", "fcc", "diamond"])
 def test_a_lattice_fold_is_fitted_exactly(lattice):
     fold = foldminer.fold("HPHHPPHHHPHPHHPPHPHHPH", lattice=lattice, effort=0.02)
     ca = moved(3.8 * fold.conformation.positions)

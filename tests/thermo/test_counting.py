@@ -16,7 +16,7 @@ from foldminer.thermo.lookup import count_states
 from tests.exact.brute import AWKWARD, chain_of, energies, random_chain
 
 KNOWN = json.loads(Path(__file__).with_name("exact_counts.json").read_text())
-LONGEST = {"square": 10, "triangular": 8, "cubic": 7, "fcc": 6}
+LONGEST = {"square": 10, "triangular": 8, "cubic": 7, "fcc": 6, "diamond": 10}
 
 
 def ground_states(chain):
@@ -29,7 +29,7 @@ def ground_states(chain):
 @pytest.mark.parametrize("lattice", LATTICES)
 def test_counts_of_walks(lattice):
     for steps, walks in enumerate(KNOWN["walks_by_steps"][lattice], 1):
-        if walks < 2e7:
+        if walks < 5e7:
             assert foldminer.landscape("P" * (steps + 1), lattice=lattice).walks == {0: walks}
 
 
