@@ -10,6 +10,8 @@ from .api.predicting import predict_many as predict_many
 from .api.proteins import annotate as annotate
 from .api.proteins import classify as classify
 from .api.scoring import score as score
+from .api.simulating import folding_times as folding_times
+from .api.simulating import simulate as simulate
 from .api.structures import compare as compare
 from .api.structures import fit as fit
 from .descriptors import describe as describe
@@ -22,11 +24,14 @@ from .results.prediction import Fit as Fit
 from .results.prediction import Prediction as Prediction
 from .results.protein import Annotation as Annotation
 from .results.protein import Classification as Classification
+from .results.trajectory import FoldingTimes as FoldingTimes
+from .results.trajectory import Trajectory as Trajectory
 from .scoring.results import Score as Score
 from .scoring.results import Scores as Scores
 from .sequences import Record as Record
 from .sequences import read_fasta as read_fasta
 from .structure.comparing import Comparison as Comparison
 from .thermo.plot import plot_landscape as plot_landscape
+from .thermo.plot import plot_trajectory as plot_trajectory
 
 __version__: str

@@ -19,7 +19,7 @@ from foldminer.thermo.settings import LandscapeOptions
 from foldminer.thermo.survey import Survey
 
 
-def _ignore(_: float) -> None:
+def no_progress(_: float) -> None:
     pass
 
 
@@ -110,12 +110,15 @@ def landscapes(
 
 
 def survey_records(
-    records: Iterable[Record], options: LandscapeOptions, target: Any, progress: Progress = _ignore
+    records: Iterable[Record],
+    options: LandscapeOptions,
+    target: Any,
+    progress: Progress = no_progress,
 ) -> Iterator[Landscape]:
     """Check all the records, which must bear being read again, and then yield as they are done."""
     by_length = {len(record.sequence): record for record in records}
     folds = {
-        length: None if target is None else _read_fold(record, target, options)
+        length: None if target is None else read_fold(record, target, options)
         for length, record in by_length.items()
     }
     routes = options.routes(len(record.sequence) for record in records)
@@ -135,7 +138,7 @@ def designing_sequences(
     model: ModelLike = "hp",
     box: BoxLike | None = None,
     threads: int = 1,
-    progress: Progress = _ignore,
+    progress: Progress = no_progress,
 ) -> dict[str, str]:
     """List the patterns that have only one ground state.
 
@@ -165,12 +168,12 @@ def designing_sequences(
         raise InputError(f"give a length, or a fold as moves in {options.geometry.letters}")
     length = len(moves.strip()) + 1
     blank = Record("fold", energies.letters[0] * length, is_pattern=True)
-    fold = _read_fold(blank, moves, options, form="absolute")
+    fold = read_fold(blank, moves, options, form="absolute")
     design.check_size(energies, length)
     return design.sequences_for(options.sets(length), energies, fold, threads, progress)
 
 
-def _read_fold(
+def read_fold(
     record: Record, fold: Any, options: LandscapeOptions, form: str = "auto"
 ) -> Conformation:
     from foldminer.api.scoring import score
@@ -185,7 +188,7 @@ def _read_fold(
         form=form,
     )
     if not isinstance(scored, Score):
-        raise InputError("the target must be a single fold")
+        raise InputError("give a single fold, not several")
     if not scored.valid:
         raise InputError(f"{printable(record.id, 60)}: that is no valid fold: {scored.problem}")
     if options.walls and not options.walls.holds(scored.conformation):

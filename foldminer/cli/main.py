@@ -15,7 +15,7 @@ from foldminer.errors import InputError, OptionError
 
 COMMANDS = (
     *("fold", "predict", "compare", "fit"),
-    *("score", "landscape", "classify", "annotate"),
+    *("score", "landscape", "simulate", "classify", "annotate"),
     *("train", "reduce", "learn", "bench"),
 )
 

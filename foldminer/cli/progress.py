@@ -33,3 +33,10 @@ def progress_bar(
         bar.console.show_cursor()  # Ctrl-C may leave no time to bring it back
         task = bar.add_task(label, total=total, completed=done)
         yield lambda steps: bar.advance(task, steps)
+
+
+@contextmanager
+def percent_done(quiet: bool) -> Iterator[Callable[[float], None]]:
+    """A bar that is told each further share of a job."""
+    with progress_bar("Percent done", 100, quiet=quiet) as advance:
+        yield lambda share: advance(100 * share)

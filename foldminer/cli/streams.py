@@ -8,9 +8,10 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+from foldminer._io.columns import aligned
 from foldminer._io.jsonl import json_line
 from foldminer._io.text import note
 from foldminer._io.tsv import tsv_cell, tsv_line
@@ -49,6 +50,20 @@ def print_fields(fields: Mapping[str, Any], output_format: str | None) -> None:
         emit("".join(f"{key:<{width}}  {tsv_cell(one) or '-'}\n" for key, one in fields.items()))
     else:
         emit(json_line(fields) if view == "jsonl" else tsv_line(fields) + tsv_line(fields.values()))
+
+
+def print_rows(rows: Iterable[dict[str, Any]], output_format: str | None) -> None:
+    """One or more records with the same keys: aligned for a person, or else as they come."""
+    view, rows = chosen_format(output_format), iter(rows)
+    if view == "jsonl":
+        emit_lines(map(json_line, rows))
+        return
+    first = next(rows)
+    table = chain([[*first], [*first.values()]], ([*row.values()] for row in rows))
+    if view == "tsv":
+        emit_lines(map(tsv_line, table))
+    else:
+        emit_lines(f"{line}\n" for line in aligned([[*map(tsv_cell, row)] for row in table]))
 
 
 class _CompileNotice(logging.Handler):

@@ -1,9 +1,10 @@
 """Single files that a command writes: checked before the work, and never left half written."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from foldminer._io.files import refuse_inputs, whole_file
 from foldminer.cli.interrupt import unwind_on_interrupt
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 _PICTURES = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
 """The field of each format that names the program."""
-_SIGNATURE = "drawn by foldminer"
+SIGNATURE = "drawn by foldminer"
 
 
 def check_free(
@@ -34,16 +35,31 @@ def check_free(
         raise InputError(f"{path} exists; choose another name, or give --overwrite")
 
 
+def check_signed(
+    path: Path, suffix: str, mark: str, overwrite: bool, inputs: Iterable[Any] = ()
+) -> None:
+    """For a kind of file that foldminer knows as its own by a `mark` in it."""
+    if path.suffix.lower() != suffix:
+        raise OptionError(f"give a name that ends in {suffix}, not {path.name}")
+    check_free(path, overwrite, lambda path: mark.encode() in path.read_bytes(), inputs)
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[BinaryIO]:
+    with unwind_on_interrupt(), whole_file(path) as file:
+        yield file
+
+
 def check_plot(path: Path, overwrite: bool) -> None:
     if path.suffix.lower() not in _PICTURES:
         raise OptionError(f"--plot writes {', '.join(_PICTURES)} files, not {path.name}")
-    check_free(path, overwrite, lambda path: _SIGNATURE.encode() in path.read_bytes())
+    check_free(path, overwrite, lambda path: SIGNATURE.encode() in path.read_bytes())
 
 
 def save_plot(figure: "Figure", path: Path) -> None:
     suffix = path.suffix.lower()
-    with unwind_on_interrupt(), whole_file(path) as file:
-        figure.savefig(file, format=suffix[1:], metadata={_PICTURES[suffix]: _SIGNATURE})
+    with saving(path) as file:
+        figure.savefig(file, format=suffix[1:], metadata={_PICTURES[suffix]: SIGNATURE})
 
 
 def check_structure(path: Path, overwrite: bool, inputs: Iterable[Any]) -> None:
@@ -60,5 +76,5 @@ def save_structure(molecule: "Molecule", path: Path) -> None:
     text = as_pdb(molecule) if is_pdb else as_mmcif(molecule)
     if is_pdb and re.search(r"(?m)^ATOM.{74,}\S", text):
         raise InputError(f"this structure does not fit the columns of PDB; write {path.stem}.cif")
-    with unwind_on_interrupt(), whole_file(path) as file:
+    with saving(path) as file:
         file.write(text.encode())

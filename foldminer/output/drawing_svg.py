@@ -82,7 +82,7 @@ def _scene(fold: Placed) -> _Scene:
     radius = 0.3 * _BOND
     if shape.lattice.dimensions == 3:
         spread = 1.9 if shape.lattice.bipartite else 2.6
-        places = spread * places @ _turn(_YAW, 0, 2) @ _turn(_PITCH, 1, 2)
+        places = at_an_angle(spread * places)
         radius *= 0.95
     places[:, 1] *= -1
     places += _BOND / 2 - places.min(axis=0)
@@ -90,6 +90,11 @@ def _scene(fold: Placed) -> _Scene:
     bonds = np.arange(len(places) - 1)[:, None] + np.array([0, 1])
     residues = [palette[letter] for letter in fold.pattern]
     return _Scene(places, radius, residues, bonds, hydrophobic_contacts(fold))
+
+
+def at_an_angle(points: np.ndarray) -> np.ndarray:
+    """Points in space, turned so that few hide behind others. The last axis is then nearness."""
+    return points @ _turn(_YAW, 0, 2) @ _turn(_PITCH, 1, 2)
 
 
 def _turn(angle: float, first: int, second: int) -> np.ndarray:

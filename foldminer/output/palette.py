@@ -6,6 +6,7 @@ import numpy as np
 
 from foldminer.lattice.models import HYDROPHOBIC
 from foldminer.output.structure import Placed
+from foldminer.results.trajectory import Trajectory
 
 
 class Kind(NamedTuple):
@@ -37,7 +38,7 @@ _BY_MODEL = {"hp": _HP, "hpc": _HP, "hpnx": _HPNX, "hhpnx": _HPNX}
 _BY_MODEL |= {"mj1985": _ACIDS, "mj1996": _ACIDS}
 
 
-def kinds(fold: Placed) -> dict[str, Kind]:
+def kinds(fold: Placed | Trajectory) -> dict[str, Kind]:
     """The kind of each letter in a fold's pattern, in the order of a legend."""
     letters = set(fold.pattern)
     scheme = _BY_MODEL.get(fold.model)

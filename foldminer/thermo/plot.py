@@ -1,4 +1,4 @@
-"""A picture of one or a few landscapes."""
+"""Pictures of landscapes, and of the experiments on them."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from foldminer._io.keywords import public
 from foldminer._io.text import printable
 from foldminer.results.landscape import Landscape
+from foldminer.results.trajectory import Trajectory
 
 _PANELS = {
     "free_energy": "free energy",
     "heat_capacity": "heat capacity",
     "ground_share": "share in the lowest energy",
 }
+_BINS = 40
 
 
 @public
@@ -58,6 +60,42 @@ def plot_landscape(
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
+    return figure
+
+
+@public
+def plot_trajectory(trajectory: Trajectory) -> Figure:
+    """Plot the energy, native contacts and radius of gyration against time, with their histograms.
+
+    Parameters
+    ----------
+    trajectory : from `simulate`
+
+    Returns
+    -------
+    matplotlib Figure
+
+    Examples
+    --------
+    >>> len(foldminer.plot_trajectory(foldminer.simulate("HPPHPH", steps=1000)).axes)
+    4
+    """
+    series = {
+        "energy": trajectory.energies,
+        "native contacts": trajectory.native_contacts,
+        "radius of gyration": trajectory.radius_of_gyration,
+    }
+    shown = {label: values for label, values in series.items() if values is not None}
+    figure = Figure(figsize=(9, 2 * len(shown)), layout="constrained")
+    rows = figure.subplots(len(shown), 2, sharex="col", sharey="row", width_ratios=(5, 1))
+    for (course, spread), (label, values) in zip(rows, shown.items(), strict=True):
+        course.plot(trajectory.steps, values, linewidth=0.6)
+        course.set(ylabel=label)
+        is_count = values.dtype.kind == "i" and np.ptp(values) < 2 * _BINS
+        bins = np.arange(values.min() - 0.5, values.max() + 1) if is_count else _BINS
+        spread.hist(values, bins, orientation="horizontal")
+    course.set(xlabel="steps")
+    spread.set(xlabel="frames")
     return figure
 
 

@@ -53,7 +53,7 @@ class LandscapeOptions:
 
     def __post_init__(self) -> None:
         if self._shared.hydrophobic_from_hmm:
-            raise OptionError("a landscape needs the hydrophobic letters spelt out, not hmm")
+            raise OptionError("this needs the hydrophobic letters spelt out, not hmm")
         if self.method not in METHODS:
             raise OptionError(f"unknown method {self.method!r}; choose from {', '.join(METHODS)}")
         if self.temperature is not None and checked_temperatures(self.temperature).ndim:

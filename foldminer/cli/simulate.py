@@ -1,0 +1,110 @@
+"""`foldminer simulate`: folding against time."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from foldminer._io.keywords import build
+from foldminer.cli import options
+from foldminer.cli.options import PATH, with_default
+from foldminer.cli.progress import percent_done
+from foldminer.cli.streams import chosen_format, emit, print_fields, print_rows
+from foldminer.cli.writing import SIGNATURE, check_plot, check_signed, save_plot, saving
+from foldminer.errors import OptionError
+
+_TRAJECTORY_MARK = "REMARK 999 FOLDMINER FRAMES "
+
+
+@click.command("simulate")
+@options.sequence_input
+@options.together(options.lattice, options.model, options.hydrophobic)
+@click.option(
+    "-T",
+    "--temperature",
+    type=float,
+    multiple=True,
+    help="In units of energy. Repeat it for a schedule.  [default: 0.3 for hp]",
+)
+@with_default("--steps", type=float, default=1_000_000, metavar="N", help="Attempted moves.")
+@click.option("--frames", type=int, metavar="N", help="Keep so many.  [default: 200]")
+@click.option("--start", metavar="FOLD", help="Start here, and not from a straight chain.")
+@click.option("--native", metavar="FOLD", help="Count this fold's contacts, and time its passage.")
+@click.option("--target", type=float, metavar="ENERGY", help="Time the passage to this energy.")
+@click.option("--runs", type=int, metavar="N", help="Give the first passages of N runs.")
+@click.option("-o", "--output", "path", type=PATH, help="Write the frames to a .pdb file.")
+@click.option("--movie", type=PATH, help="Draw the frames to a .gif file.")
+@click.option("--plot", type=PATH, help="Plot against time, to a .png, .svg or .pdf file.")
+@options.together(options.seed, options.threads, options.output_format)
+@options.together(options.overwrite, options.quiet)
+def command(**given: Any) -> None:
+    """Follow a chain through time, by Monte Carlo with local moves.
+
+    \b
+    foldminer simulate -s HPHPPHHPHPPHPHHPPHPH -T 1 -T 0.2 --movie folding.gif
+    foldminer simulate -s HPHPPHHPHPPHH -T 0.4 --target -6 --runs 100
+    """
+    from foldminer.cli.sources import open_sequences
+    from foldminer.lattice import get_model
+
+    given["temperature"] = given["temperature"] or None
+    _check_outputs(given)
+    with open_sequences(given, get_model(given["model"], given["hydrophobic"])) as records:
+        given["sequence"] = list(records)
+    if given["runs"] is None:
+        _one_run(given, given["path"], given["movie"], given["plot"])
+    else:
+        _many_runs(given)
+
+
+def _check_outputs(given: dict[str, Any]) -> None:
+    from foldminer.output.movie import MOST_MODELS
+
+    if given["runs"] is not None and any(given[one] for one in ("frames", "path", "movie", "plot")):
+        raise OptionError("--runs keeps no frames, so it takes no --frames, -o, --movie or --plot")
+    inputs = [*given["files"], given["model"], given["start"], given["native"]]
+    if given["path"]:
+        check_signed(given["path"], ".pdb", _TRAJECTORY_MARK, given["overwrite"], inputs)
+        if (given["frames"] or 0) > MOST_MODELS:
+            raise OptionError(f"a PDB file holds up to {MOST_MODELS:,} frames")
+    if given["movie"]:
+        check_signed(given["movie"], ".gif", SIGNATURE, given["overwrite"], inputs)
+    if given["plot"]:
+        check_plot(given["plot"], given["overwrite"])
+
+
+def _one_run(
+    given: dict[str, Any], path: Path | None, movie: Path | None, plot: Path | None
+) -> None:
+    from foldminer.api.simulating import simulate
+    from foldminer.output.movie import pdb_models, write_gif
+
+    with percent_done(given["quiet"]) as progress:
+        trajectory = build(simulate, given, progress=progress)
+    if path:
+        with saving(path) as file:
+            file.writelines(piece.encode() for piece in pdb_models(trajectory))
+    if movie:
+        with saving(movie) as file:
+            write_gif(trajectory, file, SIGNATURE)
+    if plot:
+        from foldminer.thermo.plot import plot_trajectory
+
+        save_plot(plot_trajectory(trajectory), plot)
+    print_rows(trajectory.rows(), given["output_format"])
+    _summarise(trajectory, ("acceptance", "first_passage"), given["output_format"])
+
+
+def _many_runs(given: dict[str, Any]) -> None:
+    from foldminer.api.simulating import folding_times
+
+    with percent_done(given["quiet"]) as progress:
+        times = build(folding_times, given, progress=progress)
+    print_rows(times.rows(), given["output_format"])
+    _summarise(times, ("arrived", "median", "mean"), given["output_format"])
+
+
+def _summarise(result: object, names: tuple[str, ...], output_format: str | None) -> None:
+    if chosen_format(output_format) == "table":
+        emit("\n")
+        print_fields({name: getattr(result, name) for name in names}, output_format)
