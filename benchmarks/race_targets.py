@@ -78,7 +78,7 @@ def main():
     arguments = parser.parse_args()
     yardstick, ratios = yardstick_at(arguments.yardstick), []
     print("| Benchmark | Best known | foldminer, s | Yardstick, s | Ratio | prospr reaches |")
-    for instance in choose(arguments.names):
+    for instance in (one for one in choose(arguments.names) if one.model == "hp"):
         foldminer.fold(instance.sequence, lattice=instance.lattice, effort=0.3)  # compile
         mine = median(
             seconds if energy <= instance.best_known else arguments.limit

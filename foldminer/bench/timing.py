@@ -1,12 +1,14 @@
 """How soon the search reaches the best-known energy, over several seeds."""
 
 from dataclasses import dataclass
-from math import inf
+from fractions import Fraction
+from math import floor, inf
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from deap.tools import Logbook
 
+from foldminer._io.text import printable
 from foldminer.bench.instances import Instance
 from foldminer.lattice import Chain, get_lattice, get_model
 from foldminer.lattice.budget import Budget
@@ -25,22 +27,24 @@ class Row(NamedTuple):
     name: str
     lattice: str
     length: int
-    best_known: int | None
-    best_found: int
+    best_known: float | None
+    best_found: float
     success_rate: float
     median_seconds: float | None
     median_work: int | None
     """Both to the target, and None if half the runs or more missed it."""
     moves: str
     """Of the best fold found."""
+    model: str
+    standing: str
 
 
 class Run(NamedTuple):
-    energy: int
+    energy: float
     moves: str
     history: Logbook
 
-    def arrival(self, energy: int) -> tuple[float, float]:
+    def arrival(self, energy: float) -> tuple[float, float]:
         """The seconds and the work until the search was down to `energy`."""
         gains = (gain for gain in self.history if gain["energy"] <= energy)
         return next(((gain["seconds"], gain["work"]) for gain in gains), (inf, inf))
@@ -52,7 +56,7 @@ class Timing:
     runs: list[Run]
 
     @property
-    def target(self) -> int:
+    def target(self) -> float:
         """The best-known energy; for a protein, which has none, the best of these runs."""
         known = self.instance.best_known
         return min(run.energy for run in self.runs) if known is None else known
@@ -71,26 +75,32 @@ class Timing:
             round(seconds, 4) if seconds < inf else None,
             round(work) if work < inf else None,
             best.moves,
+            instance.model,
+            instance.standing,
         )
 
 
 def run_once(
     instance: Instance, seconds: float, seed: int, threads: int = 1, recipe: Recipe | None = None
 ) -> Run:
-    """Search on energy alone, under the HP model, until the best-known energy or `seconds`."""
-    model, known = get_model("hp"), instance.best_known
-    pattern = model.pattern(instance.sequence) if known is None else instance.sequence
+    """Search on energy alone, until the best-known energy or `seconds`."""
+    model, known = get_model(instance.model), instance.best_known
+    is_pattern = set(instance.sequence) <= set(model.letters)
+    pattern = instance.sequence if is_pattern else model.pattern(instance.sequence)
     outcome = search(
         Chain(pattern, get_lattice(instance.lattice), model),
         Criteria(),
         Ranking(weights=(1, 0, 0)),
-        StopRule() if known is None else StopRule(target=known),
+        StopRule(target=-inf if known is None else floor(Fraction(str(known)) / model.unit)),
         Budget(seconds=seconds),
         seed=seed,
         threads=threads,
         recipe=recipe,
     )
-    return Run(outcome.folds[0].energy, outcome.folds[0].conformation.moves, outcome.history)
+    for gain in outcome.history:
+        gain["energy"] = model.energy(gain["energy"])
+    best = outcome.folds[0]
+    return Run(model.energy(best.energy), best.conformation.moves, outcome.history)
 
 
 def plot(timings: list[Timing]) -> "Figure":
@@ -102,7 +112,8 @@ def plot(timings: list[Timing]) -> "Figure":
     down = -(-len(timings) // across)
     figure = Figure(figsize=(1 + 3 * across, 0.6 + 2.2 * down), layout="constrained")
     for place, timing in enumerate(timings, 1):
-        axes = figure.add_subplot(down, across, place, title=timing.instance.name, xscale="log")
+        axes = figure.add_subplot(down, across, place, xscale="log")
+        axes.set_title(printable(timing.instance.name, 30), parse_math=False)
         for run in filter(lambda run: run.history, timing.runs):
             seconds, energies = run.history.select("seconds", "energy")
             axes.step(seconds, energies, ".-", where="post", color="C0", alpha=0.6)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from foldminer._io.columns import Column, TextTable
+from foldminer._io.text import printable
 from foldminer._io.tsv import tsv_line
 from foldminer._io.waiting import announce
 from foldminer.cli import bench_structures, options
@@ -16,7 +17,7 @@ from foldminer.cli.streams import chosen_format, emit
 from foldminer.cli.writing import check_plot, save_plot
 
 _COLUMNS = (
-    *(Column("Name", 12, "s"), Column("Lattice", 7, "s"), Column("Length", 6)),
+    *(Column("Name", 13, "s"), Column("Lattice", 7, "s"), Column("Length", 6)),
     *(Column("Best known", 10), Column("Best found", 10), Column("Success", 8, ".0%")),
     *(Column("Median s", 9, ".3f"), Column("Work", 12, ",")),
 )
@@ -25,7 +26,8 @@ _TABLE = TextTable(_COLUMNS, gutter=" ")
 
 def _line(row: Any, output_format: str) -> str:
     if output_format == "table":
-        return _TABLE.row(row[: len(_COLUMNS)]) + "\n"
+        remarks = [row.model] * (row.model != "hp") + ["to a bound"] * (row.standing == "bound")
+        return "  ".join([_TABLE.row(row[: len(_COLUMNS)]), *map(printable, remarks)]) + "\n"
     return tsv_line(row) if output_format == "tsv" else json.dumps(row._asdict()) + "\n"
 
 
@@ -35,8 +37,16 @@ def _line(row: Any, output_format: str) -> str:
     "names",
     multiple=True,
     default=("classic", "proteins"),
-    metavar="NAME",
-    help="classic, proteins, square, cubic, fcc, all, or one such as 2D64. May be repeated.",
+    metavar="NAME|FILE",
+    help="classic, proteins, 643d, square, cubic, fcc, diamond, all, one such as 2D64, or a table "
+    "with the columns sequence and energy. May be repeated.",
+)
+@click.option("--lattice", metavar="NAME", help="For a table that names none.  [default: square]")
+@click.option("--model", metavar="NAME|FILE", help="For a table that names none.  [default: hp]")
+@click.option(
+    "--alphabet",
+    type=options.choice("protein", "pattern"),
+    help="How to read a table's letters.  [default: told from each row]",
 )
 @with_default("--seeds", type=COUNT, default=5, help="Runs of each.")
 @with_default(
@@ -48,7 +58,7 @@ def _line(row: Any, output_format: str) -> str:
 )
 @with_default("-j", "--threads", type=COUNT, default=1, help="For each run.")
 @click.option("--plot", type=PATH, help="Draw energy against time to this file.")
-@options.together(options.output_format, options.overwrite, options.quiet)
+@options.together(options.text_input, options.output_format, options.overwrite, options.quiet)
 @click.pass_context
 def command(
     context: click.Context,
@@ -61,8 +71,9 @@ def command(
     output_format: str | None,
     overwrite: bool,
     quiet: bool,
+    **for_tables: str | None,
 ) -> None:
-    """Time the search on published benchmarks and known proteins.
+    """Time the search on published benchmarks, known proteins or a table of your own.
 
     A run succeeds when it reaches the best-known energy. A protein has none, so its target is
     the best energy of its runs.
@@ -71,7 +82,8 @@ def command(
         return
     from foldminer.bench import instances, timing
 
-    chosen, timings = instances.choose(names), []
+    chosen = instances.choose(names, **{key: one for key, one in for_tables.items() if one})
+    timings = []
     if plot:
         check_plot(plot, overwrite)
     output_format = chosen_format(output_format)

@@ -52,7 +52,7 @@ inline = click.option(
     "inline",
     multiple=True,
     metavar="SEQUENCE",
-    help="A sequence given directly, also as H2(PH)3. May be repeated.",
+    help="A sequence given directly, also as H2(PH)3 or a benchmark's name, 2D64. May be repeated.",
 )
 alphabet = with_default(
     "--alphabet",

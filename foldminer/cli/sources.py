@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from foldminer._io.lines import plain_name, source_name
-from foldminer._io.text import printable
+from foldminer._io.text import note, printable
 from foldminer.errors import InputError, OptionError
 from foldminer.lattice import ModelLike
-from foldminer.sequences import Input, read_input
+from foldminer.sequences import Input, Record, read_input
 from foldminer.sequences.reading import Objection
 
 _SUFFIXES = (".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep")
@@ -27,7 +27,26 @@ def open_sequences(
         raise OptionError("give a FASTA file, or a sequence with -s")
     paths = [path for name in files for path in _fasta_files(name)] or ["-"] * (not inline)
     how = {name: given[name] for name in ("alphabet", "skip_invalid")}
-    return read_input(paths, inline, model=model, objection=objection, **how)
+    sequences = [spelled_out(text, given) for text in inline]
+    return read_input(paths, sequences, model=model, objection=objection, **how)
+
+
+def spelled_out(text: str, given: Mapping[str, Any] | None = None) -> str | Record:
+    """What was typed after -s, or the benchmark that it names. A name sets no other option."""
+    if text.isalpha() and not text.islower():
+        return text
+    from foldminer.bench.instances import named
+
+    if (instance := named(text)) is None or instance.sequence == text.upper():
+        return text
+    own = {"lattice": instance.lattice, "model": instance.model}
+    used = {key: str((given or {}).get(key, own[key])).lower() for key in own}
+    if text.isalpha() or used != own:
+        note(
+            f"{instance.name} names a benchmark, whose energy of {instance.best_known} is for "
+            f"--lattice {instance.lattice} --model {instance.model}"
+        )
+    return Record(instance.name, instance.sequence)
 
 
 def _fasta_files(name: str) -> list[str]:

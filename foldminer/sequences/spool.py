@@ -59,7 +59,9 @@ class Input:
 
 
 @contextmanager
-def read_input(paths: Sequence[Source], inline: Sequence[str] = (), **how: Any) -> Iterator[Input]:
+def read_input(
+    paths: Sequence[Source], inline: Sequence[str | Record] = (), **how: Any
+) -> Iterator[Input]:
     """The records of each file, then of the sequences in `inline`. `how` is as for `Reader`.
 
     Each file is read by itself, since one may hold proteins and the next patterns.
