@@ -61,9 +61,9 @@ def score(
     ----------
     sequence : as for `fold`; a `Fold` or a file's path may also stand here alone
     fold : moves, prospr's list, points, an array with a fold in each row, a `Fold` or a path
-    lattice, model : as for `fold`; by default the fold's own, or else square or cubic, and hp
+    lattice, model : as for `fold`; by default the file's, or else the fold's lattice and hp
     hydrophobic, alphabet, families, residue_model : as for `fold`
-    form : absolute, relative, prospr, coordinates, or auto to tell it from the fold
+    form : absolute, relative, prospr, latpack, qiskit, qiskit-bits, coordinates, or auto
     encoding : that of a file in neither Unicode nor Windows-1252
 
     Returns

@@ -1,4 +1,4 @@
-"""Folds in files: tables, JSON Lines, bare moves or points, and our PDB and mmCIF files."""
+"""Folds in files: tables, JSON Lines, bare moves or points, XYZ, and our PDB and mmCIF files."""
 
 import io
 import re
@@ -13,12 +13,15 @@ from foldminer._io.table import Table, read_table
 from foldminer.errors import InputError
 from foldminer.lattice import LATTICES
 from foldminer.output.structure import TAG
+from foldminer.scoring.forms import FORMS
+from foldminer.scoring.powder import is_powder, powder_record
+from foldminer.scoring.xyz import is_xyz, xyz_records
 from foldminer.structure.geometry import BOND_ANGSTROMS
 
 # The names that a column of folds may have, with the form that each implies.
 _FOLD_FIELDS = {
-    **dict.fromkeys(["moves", "fold", "conformation", "directions"], "auto"),
-    **{form: form for form in ("absolute", "relative", "prospr", "coordinates")},
+    **dict.fromkeys(["moves", "fold", "conformation", "directions", "bitstring"], "auto"),
+    **{form: form for form in FORMS if form != "auto"},
 }
 _HEADER = re.compile(rf"\b({'|'.join(_FOLD_FIELDS)}|x\W+y)\b", re.IGNORECASE)
 _REMARK = re.compile(rf"^(?:REMARK 999 )?{TAG} (\w+) +(.*?) *$", re.MULTILINE)
@@ -37,11 +40,20 @@ class Entry(NamedTuple):
     lattice: str = ""
     model: str = ""
     claimed_energy: Any = ""
+    file: str = ""
 
 
 def read_entries(path: Source) -> list[Entry]:
-    lines, name = list(read_lines(path)), source_name(path)
+    entries = _entries(list(read_lines(path)), source_name(path), plain_name(path).stem)
+    return entries if path == "-" else [entry._replace(file=str(path)) for entry in entries]
+
+
+def _entries(lines: list[str], name: str, stem: str) -> list[Entry]:
     text = "\n".join(lines)
+    if is_xyz(text):
+        frames = list(xyz_records(lines, name))
+        ids = [f"{stem}_{number + 1}" for number in range(len(frames))] if frames[1:] else [stem]
+        return [entry_of({"name": id, **frame}) for id, frame in zip(ids, frames, strict=True)]
     is_structure = re.search(r"^ATOM +\d", text, re.MULTILINE)
     is_json = not is_structure and re.search(r'^\s*\{\s*"', text, re.MULTILINE)
     records = [record for _, record in json_records(lines, name)] if is_json else []
@@ -55,8 +67,8 @@ def read_entries(path: Source) -> list[Entry]:
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     if _HEADER.search(text, 0, 10_000):
-        return _from_table(read_table(lines, name))
-    return _from_bare_lines(text, plain_name(path).stem)
+        return _from_table(read_table(lines, name), stem)
+    return _from_bare_lines(text, stem)
 
 
 def entry_of(record: Mapping[str, Any]) -> Entry:
@@ -68,9 +80,10 @@ def entry_of(record: Mapping[str, Any]) -> Entry:
     text = {name: str(record.get(name) or "") for name in names}
     sequence, pattern = text["sequence"] or text["seq"], text["pattern"]
     is_pattern = sequence in ("", pattern) and record.get("similarity") in ("", None)
+    is_own = key == "moves" and pattern and text["lattice"]
     return Entry(
         fold=record[key] if record[key] is not None else "",
-        form=_FOLD_FIELDS[key],
+        form="absolute" if is_own else _FOLD_FIELDS[key],
         id=text["id"] or text["name"],
         sequence=sequence or pattern,
         pattern=pattern,
@@ -81,7 +94,9 @@ def entry_of(record: Mapping[str, Any]) -> Entry:
     )
 
 
-def _from_table(table: Table) -> list[Entry]:
+def _from_table(table: Table, stem: str) -> list[Entry]:
+    if is_powder(table):
+        return [entry_of({"id": stem, **powder_record(table)})]
     header = [cell.lower() for cell in table.header]
     if table.find(*_FOLD_FIELDS) is None and {"x", "y"} <= set(header):
         axes = [header.index(axis) for axis in "xyz" if axis in header]
@@ -104,7 +119,8 @@ def _from_bare_lines(text: str, stem: str) -> list[Entry]:
 
 
 def _is_part_of_points(line: str) -> bool:
-    return not re.search("[A-Za-z]{2}", line) and len(re.findall(r"\d[\d.e]*", line)) <= 3
+    is_word = re.search("[A-Za-z]{2}|^[0-9_]{3,}$", line)  # moves, or a string of digits
+    return not is_word and len(re.findall(r"\d[\d.e]*", line)) <= 3
 
 
 def _from_structure(text: str) -> Entry:

@@ -17,8 +17,8 @@ from foldminer.lattice.models import MODEL_NAMES
 from foldminer.lattice.tracing import trace
 from foldminer.options import FoldOptions
 from foldminer.scoring.entries import Entry
-from foldminer.scoring.forms import Walks, read_walks
-from foldminer.scoring.results import Score, Scores, Subjects
+from foldminer.scoring.forms import Walks, readings
+from foldminer.scoring.results import Score, Scores, Subjects, fold_label
 from foldminer.sequences import Record, as_records
 
 _RESIDUES_A_CALL = 1 << 18
@@ -40,11 +40,11 @@ class Referee:
     def score(self, entry: Entry) -> Score | Scores:
         """One fold or an array of them. What is no fold of this sequence at all is an error."""
         [(record, subjects)] = self._subjects([entry])
-        walks = self._walks(entry, record)
+        pattern, model = self._pattern(entry, record, subjects), subjects.options.energy_model
+        walks = self._walks(entry, pattern, model)
         if walks.is_single:
             return self._judge(entry, record, subjects, walks)
-        model = subjects.options.energy_model
-        return _score_array(Chain(subjects.pattern(record), walks.lattice, model), walks)
+        return _score_array(pattern, model, walks)
 
     def score_each(self, entries: Sequence[Entry]) -> list[Score]:
         """A fold that cannot be read is not valid. A false claim of energy gets a note."""
@@ -53,7 +53,7 @@ class Referee:
         if self.model is None and self.hydrophobic is None:
             false = [(e, s) for e, s in zip(entries, scores, strict=True) if _is_false_claim(e, s)]
             for entry, score in false[:_MOST_NOTES]:
-                claim = printable(f"{score.id} claims energy {entry.claimed_energy}", 200)
+                claim = printable(f"{score.label} claims energy {entry.claimed_energy}", 300)
                 note(f"{claim}, but has {score.energy}")
             if len(false) > _MOST_NOTES:
                 note(f"{len(false):,} folds in all claim an energy that they do not have")
@@ -87,29 +87,48 @@ class Referee:
             residue_model=self.residue_model,
         )
 
-    def _walks(self, entry: Entry, record: Record) -> Walks:
+    def _walks(self, entry: Entry, pattern: str, model: EnergyModel) -> Walks:
+        """The usual reading, unless another is valid and gives another result."""
         name = self.lattice or entry.lattice
         form = entry.form if self.form == "auto" else self.form
         lattice = get_lattice(name) if name else None
-        return read_walks(entry.fold, len(record.sequence), lattice, form)
+        usual, *others = readings(entry.fold, len(pattern), lattice, form)
+        for other in others:
+            first, second = (_score_array(pattern, model, one) for one in (usual, other))
+            if len(differing := np.flatnonzero(second.valid & (first.energy != second.energy))):
+                row = differing[0]
+                said = f"energy {first.energy[row]:g}" if first.valid[row] else "a clash"
+                raise InputError(
+                    f"{'the moves' if usual.is_single else f'the moves of fold {row + 1}'} have "
+                    f"{said} as {usual.form}, but energy {second.energy[row]:g} as {other.form}; "
+                    "say which with --from (in Python, form=)"
+                )
+            if second.valid.any():
+                note(f"read as {usual.form}, with the same energy as {other.form}; --from chooses")
+        return usual
+
+    def _pattern(self, entry: Entry, record: Record, subjects: Subjects) -> str:
+        letters = subjects.options.energy_model.letters
+        is_as_folded = self.hydrophobic is None and _agree(entry.model, subjects.options)
+        fits = len(entry.pattern) == len(record.sequence) and not entry.pattern.strip(letters)
+        return entry.pattern if is_as_folded and fits else subjects.pattern(record)
 
     def _judge(
         self, entry: Entry, record: Record, subjects: Subjects, walks: Walks | None = None
     ) -> Score:
         model = subjects.options.energy_model
-        is_as_folded = self.hydrophobic is None and _agree(entry.model, subjects.options)
-        fits = len(entry.pattern) == len(record.sequence) and not entry.pattern.strip(model.letters)
-        pattern = entry.pattern if is_as_folded and fits else subjects.pattern(record)
+        pattern = self._pattern(entry, record, subjects)
         result = partial(
             Score,
             id=entry.id or record.id,
+            file=entry.file,
             sequence=record.sequence,
             pattern=pattern,
             model=model.name,
             subjects=subjects,
         )
         try:
-            walks = walks or self._walks(entry, record)
+            walks = walks or self._walks(entry, pattern, model)
             if not walks.is_single:
                 raise InputError("these are several folds, or points of the wrong number")
         except InputError as error:
@@ -131,7 +150,8 @@ def _records(entries: list[Entry], alphabet: str, options: FoldOptions) -> list[
     """A record for each entry; a sequence that many entries share is read once."""
     keys = [e.sequence if isinstance(e.sequence, str) else id(e.sequence) for e in entries]
     if "" in keys:
-        name = printable(entries[keys.index("")].id, 60) or "the fold"
+        entry = entries[keys.index("")]
+        name = fold_label(entry.file, entry.id) or "the fold"
         raise InputError(f"{name} has no sequence; give -s or --fasta, or a column named sequence")
     items = {
         key: Record(entry.id or "sequence_1", key) if isinstance(key, str) else entry.sequence
@@ -164,7 +184,8 @@ def _is_false_claim(entry: Entry, score: Score) -> bool:
     return False
 
 
-def _score_array(chain: Chain, walks: Walks) -> Scores:
+def _score_array(pattern: str, model: EnergyModel, walks: Walks) -> Scores:
+    chain = Chain(pattern, walks.lattice, model)
     units, faults = np.empty((2, len(walks.rows)), np.int64)
     size = _RESIDUES_A_CALL // len(chain)
     for start in range(0, len(units), size):

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from foldminer._io.text import printable
 from foldminer.errors import InputError
 from foldminer.lattice import Conformation
 from foldminer.lattice.turns import relative_moves
 from foldminer.options import FoldOptions
+from foldminer.scoring import latpack, qiskit
 from foldminer.scoring.forms import prospr_moves
 from foldminer.sequences import Record
 
@@ -21,6 +23,12 @@ SCORE_COLUMNS = (
     *("id", "valid", "energy", "similarity", "gaps", "problem"),
     *("lattice", "model", "form", "moves", "pattern", "sequence"),
 )
+GAP_COLUMNS = ("best_found", "lower_bound", "gap_to_optimum")
+
+
+def fold_label(file: str, id: str) -> str:
+    """How a message names a fold."""
+    return ", ".join(filter(None, [printable(file), printable(id, 60)]))
 
 
 class Subjects:
@@ -50,6 +58,8 @@ class Score:
     """One fold. If it is not `valid`, `problem` says why, and it has no energy or criteria."""
 
     id: str
+    file: str = field(default="", repr=False, compare=False)
+    """The file that the fold was read from, if any."""
     sequence: str = field(repr=False)
     pattern: str = field(repr=False)
     lattice: str
@@ -60,6 +70,21 @@ class Score:
     problem: str | None = None
     shape: Conformation | None = field(default=None, repr=False)
     subjects: Subjects = field(repr=False, compare=False)
+    best_found: float | None = field(default=None, repr=False)
+    lower_bound: float | None = field(default=None, repr=False)
+    """The optimum lies between these two, if it was sought."""
+
+    @property
+    def label(self) -> str:
+        return fold_label(self.file, self.id)
+
+    @property
+    def gap_to_optimum(self) -> float | None:
+        """None unless the optimum is proven."""
+        if self.energy is None or self.best_found is None or self.best_found != self.lower_bound:
+            return None
+        model = self.subjects.options.energy_model
+        return model.energy(round((self.energy - self.best_found) / model.unit))
 
     @property
     def valid(self) -> bool:
@@ -94,6 +119,19 @@ class Score:
     @property
     def prospr(self) -> list[int]:
         return prospr_moves(self.conformation.lattice)[self.conformation.directions].tolist()
+
+    @property
+    def latpack(self) -> str:
+        moves = latpack.moves(self.conformation.lattice)
+        return "".join(moves[direction] for direction in self.conformation.directions)
+
+    @property
+    def qiskit(self) -> list[int]:
+        return qiskit.turns(self.conformation)
+
+    @property
+    def qiskit_bits(self) -> str:
+        return qiskit.bit_string(self.conformation)
 
     @property
     def coordinates(self) -> list[list[int]]:

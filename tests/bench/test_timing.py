@@ -1,10 +1,13 @@
 import json
 
+import pytest
 from click.testing import CliRunner
 
-from foldminer.bench.instances import Instance, choose
+from foldminer import InputError, OptionError
+from foldminer.bench.instances import Instance, catalogue, choose, read_instances
 from foldminer.bench.timing import Run, Timing
 from foldminer.cli.bench import command
+from foldminer.cli.main import main
 
 
 def run(*gains):
@@ -33,3 +36,76 @@ def test_the_command_reports_and_plots(tmp_path):
     assert (benchmark["best_found"], protein["best_known"], protein["length"]) == (-9, None, 100)
     assert "<svg" in plot.read_text()
     assert "exists" in str(CliRunner().invoke(command, arguments).exception)
+
+
+def rows_of(*arguments):
+    result = CliRunner().invoke(main, [*map(str, arguments), "--format", "jsonl"])
+    assert result.exit_code == 0, result.output
+    return list(map(json.loads, result.stdout.splitlines())), result.stderr
+
+
+def test_the_diamond_suite_is_solved_under_its_own_model():
+    rows, _ = rows_of("bench", "--on", "diamond", "--seeds", 1, "--time", 60)
+    assert [row["best_found"] for row in rows] == [-7.9, -8.2, -4.81, -10.44]
+    assert {(row["success_rate"], row["model"], row["standing"]) for row in rows} == {
+        (1, "mj1996", "optimal")
+    }
+    assert None not in [row["median_work"] for row in rows]
+
+
+def test_a_table_of_ones_own(tmp_path):
+    (table := tmp_path / "mine.csv").write_text(
+        "Name;Sequence;Energy;Lattice;Model\n"
+        "$\\a$;HP2H;-1;;\n"
+        "too low;HPPH;-2;;\n"
+        ";APRLRFY;-4,81;Diamond;mj1996\n"
+        "open;MKKV;;;\n"
+    )
+    options = ["--seeds", 1, "--time", 60, "--plot", tmp_path / "plot.svg"]
+    rows, _ = rows_of("bench", "--on", table, *options)
+    assert [[row[key] for key in ("name", "best_found", "success_rate")] for row in rows] == [
+        ["$\\a$", -1, 1],
+        ["too low", -1, 0],
+        ["mine_3", -4.81, 1],
+        ["open", -1, 1],
+    ]
+    assert [one.lattice for one in choose([str(table)], lattice="fcc")][1:3] == ["fcc", "diamond"]
+    with pytest.raises(OptionError, match="table of your own"):
+        choose(["classic"], lattice="fcc")
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [
+        ("HPPH\t1\tsquare", "did you mean -1"),
+        ("HPPH\tlow\tsquare", "not a number"),
+        ("HPPH\t-1,234\tsquare", "decimals or thousands"),
+        ("HPPH\t-1\tround", "unknown lattice"),
+        ("HP!H\t-1\tsquare", "!"),
+    ],
+)
+def test_a_bad_row_is_named(row, problem, tmp_path):
+    (table := tmp_path / "mine.tsv").write_text(f"sequence\tenergy\tlattice\n{row}\n")
+    with pytest.raises(InputError, match=f"line 2: .*{problem}"):
+        read_instances(str(table))
+
+
+def test_an_energy_with_the_noise_of_a_float_is_still_met(tmp_path):
+    (table := tmp_path / "mine.csv").write_text("sequence,energy\nKLVFFA,-30.570002\n")
+    assert read_instances(str(table), model="mj1996")[0].best_known == -30.57
+
+
+def test_a_name_stands_for_its_sequence_and_nothing_more():
+    [by_name], notes = rows_of("fold", "-s", "z4")
+    [by_letters], _ = rows_of("fold", "-s", catalogue()["z4"].sequence)
+    assert (by_name, notes) == (by_letters | {"id": "Z4"}, "")
+    [scored], _ = rows_of("score", "-s", "Z4", "--fold", by_name["moves"])
+    assert scored["energy"] == -3
+    [elsewhere], notes = rows_of("landscape", "-s", "Z4", "--lattice", "diamond")
+    assert (elsewhere["lattice"], "--lattice square" in notes) == ("diamond", True)
+
+
+def test_capital_letters_are_always_a_sequence():
+    for typed, sequence in [("chignolin", "YYDPETGTWY"), ("CHIGNOLIN", "CHIGNOLIN")]:
+        [row], _ = rows_of("score", "-s", typed, "--fold", "R" * (len(sequence) - 1))
+        assert row["sequence"] == sequence
