@@ -25,6 +25,10 @@ WEIGHTS = {
     "core": ("spoil", "empty_site_costs", "hydrophobic_tolls", "polar_tolls", "foresight", "noise"),
     "window": ("trust", "spoil", "noise", "perturbation"),
 }
+DENSE_WEIGHTS = {
+    "core": ("spoil", "empty_site_costs", "foresight", "noise", "aspect"),
+    "shares": ("softness", "sorting", "shortfall", "outside", "trust"),
+}
 PROBE = 0.2
 """Weights move by factors, so that they keep their signs. This is the logarithm of a probe's."""
 RATE = 0.05
@@ -34,10 +38,11 @@ LENGTHS, HYDROPHOBIC_SHARES = (48, 200), (0.35, 0.6)
 
 def weights_of(recipe):
     """The values of each tuned field of the guides that the recipe uses."""
+    parts = {guide: WEIGHTS[guide] for guide in recipe.operators}
     return {
         (guide, name): np.array(getattr(getattr(recipe, guide), name), float)
-        for guide in recipe.operators
-        for name in WEIGHTS[guide]
+        for guide, names in (parts if recipe.core.polar_tolls else DENSE_WEIGHTS).items()
+        for name in names
     }
 
 
@@ -51,37 +56,40 @@ def scaled(recipe, logarithms):
     return recipe
 
 
-def random_chains(lattice, count, random):
+def random_chains(lattice, model, count, random):
     for _ in range(count):
         share = random.uniform(*HYDROPHOBIC_SHARES)
-        letters = random.choices("HP", (share, 1 - share), k=random.randint(*LENGTHS))
-        yield Chain("".join(letters), lattice, get_model("hp"))
+        odds = (share, 1 - share) if model.letters == "HP" else None
+        letters = random.choices(model.letters, odds, k=random.randint(*LENGTHS))
+        yield Chain("".join(letters), lattice, model)
 
 
 def mean_energy(recipe, chains, effort):
-    """Of the GA alone, with no proofs and no second phase."""
+    """Of the GA alone, with no proofs and no second phase, in contacts."""
     energies = []
     for chain in chains:
         budget = Budget(work=effort * WORK_PER_RESIDUE * len(chain))
         evolution = Evolution(Problem(chain), recipe, budget, Random(chain.pattern), Tasks(1))
         evolution.run(1, -inf)
-        energies.append(evolution.best.energy)
+        energies.append(evolution.best.energy / evolution.problem.contact)
     return np.mean(energies)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("lattice", type=get_lattice)
+    parser.add_argument("--model", type=get_model, default="hp")
     parser.add_argument("--rounds", type=int, default=300)
     parser.add_argument("--patterns", type=int, default=16, help="in each round")
     parser.add_argument("--effort", type=float, default=0.05)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     lattice, effort, random = arguments.lattice, arguments.effort, Random(arguments.seed)
-    start = lattice.recipe
+    model = arguments.model
+    start = Problem(Chain(model.letters, lattice, model)).recipe
     position = np.zeros(sum(values.size for values in weights_of(start).values()))
     for done in range(arguments.rounds):
-        chains = list(random_chains(lattice, arguments.patterns, random))
+        chains = list(random_chains(lattice, model, arguments.patterns, random))
         signs = np.array(random.choices((-1, 1), k=len(position)))
         up, down = (
             mean_energy(scaled(start, position + probe * signs), chains, effort)
@@ -92,7 +100,7 @@ def main():
 
     tuned = scaled(start, position)
     pprint(tuned, width=100)
-    fresh = list(random_chains(lattice, 4 * arguments.patterns, random))
+    fresh = list(random_chains(lattice, model, 4 * arguments.patterns, random))
     before, after = (mean_energy(recipe, fresh, effort) for recipe in (start, tuned))
     print(f"mean energy of {len(fresh)} fresh patterns: {before:.2f} before, {after:.2f} after")
 

@@ -32,6 +32,10 @@ class CoreRecipe:
     """Noise added to those sites first."""
     steepness: float = 1.6
     """Depth for each unit of the smoothed density, after one round."""
+    kept: Range = (0.15, 0.65)
+    """The share of a parent that `regrow_ends` keeps."""
+    region: Range = (10, 50)
+    """Residues regrown by `regrow_region`."""
     margin: int = 3
     """Sites from a core, or from a parent's residues, to the walls of the box."""
 
@@ -83,6 +87,8 @@ class Recipe:
     """Offspring without a gain before a fold of 100 residues gives way to a new one."""
     patience_power: float = 1
     """How patience grows with length."""
+    favour: float = 3
+    """How many times as much patience the best fold gets."""
     widths: dict[str, int] = field(default_factory=lambda: {"core": 200})
     """Of the first beams."""
     narrowing: float = 0.5
@@ -117,12 +123,17 @@ IN_SPACE = Recipe(
         piece=(500, 500),
         hydrophobic_tolls=(-0.55, -0.3, -0.2, 0, 0.9, 1.8, 3.4, 8),
         polar_tolls=(6, 4.3, 2, 0.9, 0, -0.1, -0.25, -0.8),
+        kept=(0.3, 0.85),
     ),
+    operators={"core": {"regrow_ends": 1, "regrow_region": 0.5}},
     population=7,
-    patience=3,
+    patience=1.5,
     patience_power=2,
-    widening=0.6,
-    narrowing=0.35,
+    favour=15,
+    widths={"core": 350},
+    widening=0.5,
+    narrowing=0.12,
+    pulls=0.1,
 )
 WITH_WINDOW = replace(
     IN_PLANE,
@@ -144,21 +155,23 @@ DENSE_IN_SPACE = Recipe(
         spoil=(0.75, 1.0),
         empty_site_costs=(2.0, 1.1, 0.3, 0.1),
         piece=(500, 500),
-        aspect=0.05,
+        aspect=0.07,
         foresight=0.08,
         noise=0.09,
         blur=(1, 2.5),
         roughness=(0.05, 0.5),
         steepness=3,
+        kept=(0.2, 0.85),
         margin=2,
     ),
+    operators={"core": {"regrow_ends": 1, "regrow_region": 1}},
     population=7,
     patience=5,
-    patience_power=0.5,
-    widths={"core": 250},
-    narrowing=0.4,
-    widening=0.3,
-    pulls=0.15,
+    favour=20,
+    widths={"core": 500},
+    narrowing=0.18,
+    widening=0.15,
+    pulls=0.25,
     temperatures=(0.27, 0.1),
     reversals=0.2,
 )
@@ -168,11 +181,11 @@ DENSE_IN_PLANE = replace(
         DENSE_IN_SPACE.core, squareness=(0.4, 1), empty_site_costs=(1.4, 0.9, 0.15), blur=(2, 6)
     ),
     shares=ShareRecipe(softness=(0.35, 1), sorting=0.5, trust=1.25),
-    patience=2,
+    widths={"core": 350},
+    narrowing=0.3,
 )
 DENSE_CLOSE_PACKED = replace(
     DENSE_IN_SPACE,
     shares=ShareRecipe(softness=(0.15, 0.45), sorting=1, shortfall=0.9, outside=0.7, trust=1.35),
-    pulls=0.25,
 )
 """Where steps form triangles a chain can take almost any path, so it fills a core more exactly."""

@@ -31,7 +31,6 @@ _FEWEST_PLACES, _MOST_PLACES = 2, 16
 _PLACES_POWER = 0.3  # of the effort
 _FULL_POPULATION_LENGTH = 250
 _TOURNAMENT = 2
-_PATIENCE_WITH_BEST = 3  # times the recipe's
 _LEAST_PROMISE = 0.02
 _EVEN_ODDS = 0.8  # from these odds up, a guide gets half of the first seeds rather than one
 _NARROWEST = 8
@@ -188,7 +187,7 @@ class Evolution:
         """On a short chain a new seed costs little more than an offspring, and gains more."""
         length = len(self.problem.chain)
         patience = self.recipe.patience * (length / 100) ** self.recipe.patience_power
-        patience *= _PATIENCE_WITH_BEST if one is self.best else self._promise(one.lineage) ** 2
+        patience *= self.recipe.favour if one is self.best else self._promise(one.lineage) ** 2
         return one.stalled >= int(patience)
 
     def _width(self, guide: str, share: float) -> int:

@@ -64,11 +64,12 @@ def test_splices_and_crossovers_keep_most_of_a_parent_and_lose_no_energy():
     assert not problem.grid.cells.any()
 
 
-@pytest.mark.parametrize("operator", [core_operators.regrow_ends, core_operators.regrow_inside])
+@pytest.mark.parametrize("operator", core_operators.GUIDE.operators)
+@pytest.mark.parametrize("model", ["hp", "mj1996"])
 @pytest.mark.parametrize("lattice", LATTICES)
-def test_regrowing_gives_valid_and_better_folds(lattice, operator):
+def test_regrowing_gives_valid_and_better_folds(lattice, model, operator):
     random = Random(1)
-    problem = Problem(brute.chain_of("".join(random.choices("HP", k=45)), lattice))
+    problem = Problem(brute.random_chain(random, 45, lattice, model))
     mother = naive.random_walk(LATTICES[lattice], 45, random).directions
     children = [breed(operator, problem, random, mother) for _ in range(25)]
     energies = [

@@ -1,5 +1,8 @@
 """The GA's operators that grow by the core guide."""
 
+from math import ceil
+from random import Random
+
 import numpy as np
 
 from foldminer._numba.bits import random_state
@@ -11,9 +14,9 @@ from foldminer.search.core.guide import CoreWeights, grow_in_box
 from foldminer.search.core.tolls import Tolls, set_tolls
 from foldminer.search.problem import Problem
 
-_KEPT_SHARE = (0.15, 0.65)
 _MOST_STRETCHES = 3
 _LONGEST_STRETCH = 25
+_LARGEST_REGION = 0.7  # of the chain
 _LARGEST_COST_TO_GO = 10_000_000
 """Sites times levels. A parent that sprawls further is left to other operators."""
 _SETUP_WORK = 3000
@@ -120,7 +123,7 @@ def regrow_ends(breeding: Breeding) -> np.ndarray | None:
     length, random = len(breeding.problem.chain), breeding.random
     if length > PIECE:
         return regrow_inside(breeding)
-    kept = max(2, int(length * random.uniform(*_KEPT_SHARE)))
+    kept = max(2, int(length * random.uniform(*breeding.recipe.core.kept)))
     first = random.randint(0, length - kept)
     return _regrow(breeding, _outward(breeding, first, first + kept - 1, length))
 
@@ -135,14 +138,41 @@ def regrow_inside(breeding: Breeding) -> np.ndarray | None:
         span = random.randint(1, max(1, min(_LONGEST_STRETCH, (length - 1) // _MOST_STRETCHES)))
         low = start + random.randrange(among) - span // 2
         free[max(low, 0) + 1 : min(low + span, length) + 1] = True
+    return _regrow_stretches(breeding, _stretches(free, random))
+
+
+def regrow_region(breeding: Breeding) -> np.ndarray | None:
+    """Regrow the residues nearest to some point, which can then take each other's sites."""
+    chain, random = breeding.problem.chain, breeding.random
+    length = len(chain)
+    points = chain.lattice.cartesian(follow(chain.lattice.offsets, breeding.mother))
+    centre = points[random.randrange(length)] + [random.gauss(0, 1) for _ in points[0]]
+    size = ceil(min(random.uniform(*breeding.recipe.core.region), _LARGEST_REGION * length))
+    free = np.zeros(length + 2, bool)
+    free[1 + np.argsort(((points - centre) ** 2).sum(axis=1))[:size]] = True
+    free[1:-1] |= free[:-2] & free[2:]  # a lone fixed residue would only be in the way
+    # Those with the least freedom go first, while there is room: short ones, and the ends last.
+    stretches = _stretches(free, random)
+    stretches.sort(key=lambda one: (one[0] == 0 or one[1] == length, one[1] - one[0]))
+    return _regrow_stretches(breeding, stretches)
+
+
+def _stretches(free: np.ndarray, random: Random) -> list[list[int]]:
+    """The start and the stop of each run of residues, shuffled. Residue r is `free[r + 1]`."""
     stretches = (free[1:] != free[:-1]).nonzero()[0].reshape(-1, 2).tolist()
     random.shuffle(stretches)
+    return stretches
+
+
+def _regrow_stretches(breeding: Breeding, stretches: list[list[int]]) -> np.ndarray | None:
+    """Regrow them in turn, each from either of its fixed ends."""
+    length, random = len(breeding.problem.chain), breeding.random
     order: list[int] = []
     for low, high in stretches:
         forwards = high == length or (low > 0 and random.random() < 0.5)
         order += [] if order else [low - 1 if forwards else high]
         order += range(low, high) if forwards else range(high - 1, low - 1, -1)
-    return None if free[1:-1].all() else _regrow(breeding, np.array(order))
+    return None if stretches == [[0, length]] else _regrow(breeding, np.array(order))
 
 
 def _evaluate(breeding: Breeding, directions: np.ndarray) -> int | None:
@@ -160,4 +190,4 @@ def _slack(length: int) -> float:
     return _SLACK_AT_100 * (100 / length) ** 2
 
 
-GUIDE = Guide(seed, (regrow_ends, regrow_inside), _evaluate, _odds, _slack)
+GUIDE = Guide(seed, (regrow_ends, regrow_inside, regrow_region), _evaluate, _odds, _slack)
