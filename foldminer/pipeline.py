@@ -17,7 +17,7 @@ from foldminer import descriptors
 from foldminer.lattice import Chain, Conformation, get_lattice
 from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.box import Box
-from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget
+from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget, usual_work
 from foldminer.lattice.restraints import Restraints
 from foldminer.options import FoldOptions, PredictOptions
 from foldminer.results.fold import Fold
@@ -142,7 +142,7 @@ def fold_prepared(
     if options.walls:
         return _fold_in_box(prepared, options.walls, options.top or 1, options.seed)
     if options.time is None:
-        budget = Budget(work=options.effort * WORK_PER_RESIDUE * len(chain), stop=stop)
+        budget = Budget(work=options.effort * usual_work(chain), stop=stop)
     else:
         budget = Budget(seconds=options.time, stop=stop)
     target = -inf

@@ -5,10 +5,20 @@ from math import inf
 from threading import Event
 
 from foldminer._numba.jit import clock
+from foldminer.lattice.chain import Chain
 
 WORK_PER_RESIDUE = 125_000
 """At an effort of 1."""
 _WORK_PER_SECOND = 18e6
+_SHORT_AND_DENSE = 60  # residues
+
+
+def usual_work(chain: Chain) -> int:
+    """At an effort of 1. A short chain gets more under a dense model, which has one best fold."""
+    length = len(chain)
+    if chain.model.is_dense:
+        length = max(length, min(2 * length, _SHORT_AND_DENSE))
+    return WORK_PER_RESIDUE * length
 
 
 class Stopped(Exception):

@@ -9,6 +9,7 @@ import numpy as np
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 RARE_AS_STANDARD = str.maketrans("UOJBZ", "CKLDE")
+_DENSE_FROM = 0.75  # the share of a model's pairs that attract
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class EnergyModel:
             [[int(Fraction(str(value)) / self.unit) for value in row] for row in self.energies],
             np.int64,
         )
+
+    @cached_property
+    def is_dense(self) -> bool:
+        """Whether nearly every contact attracts, as under the MJ tables, so folds have no gaps."""
+        return bool((self.matrix < 0).mean() >= _DENSE_FROM)
 
     def energy(self, units: int) -> float:
         """An energy in `unit`s as users see it: an int where the model has whole energies."""

@@ -13,7 +13,7 @@ class CoreRecipe:
     size: Range
     """Sites in the core for each hydrophobic residue."""
     squareness: Range
-    """From 0 for a ball to 1 for a box."""
+    """From 0 for a ball to 1, or more, for a box."""
     spoil: Range
     empty_site_costs: tuple[float, ...]
     piece: Range
@@ -44,15 +44,15 @@ class CoreRecipe:
 class ShareRecipe:
     """The core guide's tolls under a dense model, one in which nearly every contact attracts."""
 
-    softness: Range = (0.2, 0.5)
+    softness: Range = (0.02, 0.45)
     """The depth over which sites go from surely filled to surely empty."""
-    sorting: float = 0.7
+    sorting: float = 0.85
     """1 if the largest shares will have the most neighbours without fail; 0 if by chance."""
     shortfall: float = 0.45
     """The toll outside the core, for each unit by which a site is worth less than one inside."""
-    outside: float = 0.4
+    outside: float = 1.5
     """And for each unit of depth."""
-    trust: float = 1.5
+    trust: float = 1.2
     """What all tolls are multiplied by."""
 
 
@@ -151,11 +151,11 @@ WITH_WINDOW = replace(
 DENSE_IN_SPACE = Recipe(
     CoreRecipe(
         size=(1, 1),
-        squareness=(0.3, 1),
+        squareness=(0.3, 1.7),
         spoil=(0.75, 1.0),
         empty_site_costs=(2.0, 1.1, 0.3, 0.1),
         piece=(500, 500),
-        aspect=0.07,
+        aspect=0.04,
         foresight=0.08,
         noise=0.09,
         blur=(1, 2.5),
@@ -168,8 +168,8 @@ DENSE_IN_SPACE = Recipe(
     population=7,
     patience=5,
     favour=20,
-    widths={"core": 500},
-    narrowing=0.18,
+    widths={"core": 350},
+    narrowing=0.22,
     widening=0.15,
     pulls=0.25,
     temperatures=(0.27, 0.1),
@@ -178,10 +178,13 @@ DENSE_IN_SPACE = Recipe(
 DENSE_IN_PLANE = replace(
     DENSE_IN_SPACE,
     core=replace(
-        DENSE_IN_SPACE.core, squareness=(0.4, 1), empty_site_costs=(1.4, 0.9, 0.15), blur=(2, 6)
+        DENSE_IN_SPACE.core,
+        squareness=(0.3, 1.5),
+        aspect=0.07,
+        empty_site_costs=(1.4, 0.9, 0.15),
+        blur=(2, 6),
     ),
-    shares=ShareRecipe(softness=(0.35, 1), sorting=0.5, trust=1.25),
-    widths={"core": 350},
+    shares=ShareRecipe(softness=(0.35, 1), sorting=0.5, outside=0.4, trust=1.25),
     narrowing=0.3,
 )
 DENSE_CLOSE_PACKED = replace(

@@ -13,7 +13,6 @@ from foldminer.search.distance.goals import Goal
 from foldminer.search.window.network import Forecast, forecast, trained
 
 _HYDROPHOBIC_ABOVE = 0.5
-_DENSE_FROM = 0.75  # the share of a model's pairs that attract
 
 
 class Problem:
@@ -31,8 +30,7 @@ class Problem:
 
         self.hydrophobicity: np.ndarray = by_class[chain.classes].astype(np.float32)
         """From 0 for the residues that gain least by contacts to 1 for those that gain most."""
-        self.is_dense = bool((matrix < 0).mean() >= _DENSE_FROM)
-        """Whether nearly every contact attracts, as under the MJ tables."""
+        self.is_dense = chain.model.is_dense
         self.hydrophobic: np.ndarray = (self.hydrophobicity > _HYDROPHOBIC_ABOVE) | self.is_dense
         """The residues of the core. Under a dense model, that is the whole fold."""
         self.shares: np.ndarray = attraction - attraction @ makeup / 2

@@ -91,11 +91,25 @@ def drawn_core(
 
     points = np.indices(frame.high - low + 1).reshape(d, -1)
     away = (basis / aspect).T @ (points + (low - middle)[:, None])
-    squareness = random.uniform(*recipe.squareness) * lattice.bipartite
+    squareness = min(random.uniform(*recipe.squareness), 1) * lattice.bipartite
     norm = squareness * abs(away).max(axis=0) + (1 - squareness) * np.sqrt((away**2).sum(axis=0))
     depth = _levelled(norm, size * random.uniform(*recipe.size))
     starts = (away >= -0.5).all(axis=0) & (depth < _FURTHEST_START) & (frame.walls == 0)
     return frame, depth, np.flatnonzero(starts)
+
+
+def of_one_colour(
+    frame: Frame, inside: np.ndarray, starts: np.ndarray, root: int, length: int, random: Random
+) -> np.ndarray:
+    """Those starts that give the even residues one colour of the lattice's chessboard.
+
+    A chain of odd length fills a core only if they have the commoner colour, so that is favoured.
+    The beam would learn it only at its last levels, when the chains of that colour may be gone.
+    """
+    colours = 1 - 2 * (np.indices(frame.high - frame.low + 1).sum(axis=0).ravel() % 2)
+    excess = inside @ colours * (length % 2) + random.gauss(0, 1)
+    chosen = starts[colours[starts] * excess * (-1) ** root > 0]
+    return chosen if len(chosen) else starts
 
 
 def inherited_core(

@@ -8,7 +8,7 @@ import numpy as np
 from foldminer._numba.bits import random_state
 from foldminer.lattice.geometry import follow
 from foldminer.search.breeding import MOST_STEPS, PIECE, Breeding, Guide, in_pieces, polish
-from foldminer.search.core.boxes import Frame, drawn_core, inherited_core, new_frame
+from foldminer.search.core.boxes import Frame, drawn_core, inherited_core, new_frame, of_one_colour
 from foldminer.search.core.cost_to_go import NONE, Box
 from foldminer.search.core.guide import CoreWeights, grow_in_box
 from foldminer.search.core.tolls import Tolls, set_tolls
@@ -94,6 +94,8 @@ def seed(breeding: Breeding) -> np.ndarray | None:
         odds = problem.hydrophobicity[:length] + _POLAR_ROOT_ODDS
         [root] = random.choices(range(length), odds.tolist())
         order = _outward(breeding, root, root, length)
+        if problem.is_dense and lattice.bipartite:
+            starts = of_one_colour(frame, tolls.inside, starts, root, length, random)
         return _grow(breeding, frame, tolls, frame.locate(points[:0]), order, starts, grown)
 
     return in_pieces(problem, piece, 0, grow)
