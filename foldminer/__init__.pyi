@@ -1,4 +1,7 @@
 from . import mining as mining
+from .api.designs import design_sequence as design_sequence
+from .api.designs import designability as designability
+from .api.designs import neutral_network as neutral_network
 from .api.folding import fold as fold
 from .api.folding import fold_many as fold_many
 from .api.frames import to_frame as to_frame
@@ -18,6 +21,8 @@ from .descriptors import describe as describe
 from .errors import FoldminerWarning as FoldminerWarning
 from .errors import InputError as InputError
 from .errors import OptionError as OptionError
+from .results.design import Design as Design
+from .results.design import Designability as Designability
 from .results.fold import Fold as Fold
 from .results.landscape import Landscape as Landscape
 from .results.prediction import Fit as Fit
@@ -31,7 +36,9 @@ from .scoring.results import Scores as Scores
 from .sequences import Record as Record
 from .sequences import read_fasta as read_fasta
 from .structure.comparing import Comparison as Comparison
+from .thermo.plot import plot_designability as plot_designability
 from .thermo.plot import plot_landscape as plot_landscape
+from .thermo.plot import plot_network as plot_network
 from .thermo.plot import plot_trajectory as plot_trajectory
 
 __version__: str

@@ -190,6 +190,13 @@ def check_threads(threads: Any) -> int:
     return int(threads)
 
 
+def whole_count(name: str, value: object, most: int) -> int:
+    """Also of a float, so that 1e7 will do."""
+    if not isinstance(value, Real) or not 1 <= float(value) <= most or float(value) % 1:
+        raise OptionError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+    return int(float(value))
+
+
 def _number(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not isfinite(value):
         raise OptionError(f"{name} must be a finite number, not {value!r}")

@@ -158,19 +158,24 @@ def designing_sequences(
     ['HHHH', 'HHPH', 'HPHH', 'HPPH']
     """
     options = build(LandscapeOptions, locals())
-    energies = design.restricted(options.energy_model, options.substitutes)
+    energies, is_boxed = options.design_model, bool(options.walls)
     if isinstance(fold_or_length, Integral):
         length = int(fold_or_length)
-        design.check_size(energies, length)
+        design.check_size(energies, length, is_boxed, "take a shorter chain or fewer letters")
         return design.designing_sequences(options.sets(length), energies, threads, progress)
-    moves = getattr(fold_or_length, "moves", fold_or_length)
-    if not isinstance(moves, str) or not moves.strip().isalpha():
-        raise InputError(f"give a length, or a fold as moves in {options.geometry.letters}")
-    length = len(moves.strip()) + 1
-    blank = Record("fold", energies.letters[0] * length, is_pattern=True)
-    fold = read_fold(blank, moves, options, form="absolute")
-    design.check_size(energies, length)
+    fold = read_moves(fold_or_length, options)
+    length = len(fold.moves) + 1
+    design.check_size(energies, length, is_boxed, "take a shorter fold or fewer letters")
     return design.sequences_for(options.sets(length), energies, fold, threads, progress)
+
+
+def read_moves(fold: Any, options: LandscapeOptions) -> Conformation:
+    """A fold that has no sequence yet."""
+    moves = getattr(fold, "moves", fold)
+    if not isinstance(moves, str) or not moves.strip().isalpha():
+        raise InputError(f"give a fold as moves in {options.geometry.letters}")
+    blank = Record("fold", options.substitutes[0] * (len(moves.strip()) + 1), is_pattern=True)
+    return read_fold(blank, moves, options, form="absolute")
 
 
 def read_fold(

@@ -7,11 +7,12 @@ from foldminer._io.keywords import build, public
 from foldminer.api.landscapes import no_progress, read_fold
 from foldminer.errors import InputError
 from foldminer.lattice import Chain, Lattice, ModelLike
+from foldminer.options import whole_count
 from foldminer.results.trajectory import FoldingTimes, Trajectory
 from foldminer.sequences.reading import Sequences, as_records
 from foldminer.thermo.density import Progress
 from foldminer.thermo.settings import LandscapeOptions
-from foldminer.thermo.simulation import MOST_RUNS, MOST_STEPS, MOST_STORED, Simulation, whole_count
+from foldminer.thermo.simulation import MOST_RUNS, MOST_STEPS, MOST_STORED, Simulation
 
 _USUAL_FRAMES = 200
 

@@ -6,15 +6,15 @@ from typing import Any
 import click
 
 from foldminer._io.keywords import build
-from foldminer._io.tsv import tsv_line
 from foldminer.cli import options
 from foldminer.cli.options import PATH, choice, with_default
-from foldminer.cli.progress import progress_bar
+from foldminer.cli.progress import percent_done
 from foldminer.cli.streams import chosen_format, emit
 from foldminer.cli.writing import check_plot, save_plot
 from foldminer.errors import OptionError
 
 _MOST_PLOTTED = 10
+_OF_SEQUENCES = ("files", "inline", "table", "mutants", "target")
 
 
 @click.command("landscape")
@@ -43,7 +43,24 @@ _MOST_PLOTTED = 10
 @click.option(
     "--design",
     metavar="MOVES|LENGTH",
-    help="List the sequences with this fold as their only ground state, or all that have only one.",
+    help="List the sequences with this fold as their only ground state, or all that have only one. "
+    "For a long fold, search for one sequence.",
+)
+@click.option(
+    "--network",
+    type=PATH,
+    help="With --design MOVES, write their neutral network to a .graphml file.",
+)
+@click.option(
+    "--designability",
+    type=click.IntRange(min=0),
+    is_flag=False,
+    flag_value=0,
+    metavar="[LENGTH]",
+    help="Count the sequences that design each fold. Without a length, the chains fill --box.",
+)
+@click.option(
+    "--samples", type=int, metavar="N", help="For --designability, try N random sequences."
 )
 @with_default(
     "--method",
@@ -55,7 +72,7 @@ _MOST_PLOTTED = 10
 @click.option("--time", type=float, metavar="SECONDS", help="Sample each chain for this long.")
 @options.together(options.seed, options.threads, options.output_format)
 @options.together(options.overwrite, options.quiet)
-def command(*, design: str | None, output_format: str | None, **given: Any) -> None:
+def command(**given: Any) -> None:
     """Count a chain's folds by energy, and derive its thermodynamics.
 
     FILES are FASTA files, or folders of them; - is standard input. Short chains are enumerated
@@ -65,11 +82,23 @@ def command(*, design: str | None, output_format: str | None, **given: Any) -> N
     foldminer landscape -s HPHPPHHPHPPHPHHPPHPH --plot landscape.png
     foldminer landscape -s HPHPHHHPPPHHHHPPHH --mutants
     foldminer landscape --design RURULUULLDRDLLDRR
+    foldminer landscape --designability --box 5x5 --plot designability.png
     """
-    if design is None:
-        _survey(chosen_format(output_format), given)
-    else:
-        _design(design, chosen_format(output_format), given)
+    is_design, is_count = given["design"] is not None, given["designability"] is not None
+    if given["network"] and not is_design:
+        raise OptionError("--network needs --design MOVES")
+    if given["samples"] is not None and not is_count:
+        raise OptionError("--samples needs --designability")
+    if not (is_design or is_count):
+        _survey(chosen_format(given["output_format"]), given)
+        return
+    if is_design == is_count or any(given[name] for name in _OF_SEQUENCES):
+        raise OptionError(
+            "--design and --designability take no input, table, mutants or target, nor each other"
+        )
+    from foldminer.cli.landscape_designs import count_designs, find_designs
+
+    (find_designs if is_design else count_designs)(given)
 
 
 def _survey(style: str, given: dict[str, Any]) -> None:
@@ -93,10 +122,10 @@ def _survey(style: str, given: dict[str, Any]) -> None:
             check_plot(plot, given["overwrite"])
         if plot and not 1 <= len(records) <= _MOST_PLOTTED:
             raise OptionError(f"--plot draws 1 to {_MOST_PLOTTED} sequences, not {len(records):,}")
-        with progress_bar("Percent done", 100, quiet=given["quiet"]) as advance:
+        with percent_done(given["quiet"]) as progress:
             drawn = []
             results = survey_records(
-                records, chosen, given["target"], lambda share: advance(100 * share / len(records))
+                records, chosen, given["target"], lambda share: progress(share / len(records))
             )
             if style == "tsv":
                 emit(tsv_header(table or "summary", bool(chosen.walls)))
@@ -113,19 +142,3 @@ def _survey(style: str, given: dict[str, Any]) -> None:
 
         figure = plot_landscape(drawn, sorted(temperatures) if len(temperatures) > 1 else None)
         save_plot(figure, plot)
-
-
-def _design(wanted: str, style: str, given: dict[str, Any]) -> None:
-    if any(given[name] for name in ("files", "inline", "table", "mutants", "target", "plot")):
-        raise OptionError("--design lists sequences; it takes no input, table, target or plot")
-    from foldminer.api.landscapes import designing_sequences
-
-    goal = int(wanted) if wanted.isdecimal() else wanted
-    with progress_bar("Percent done", 100, quiet=given["quiet"]) as advance:
-        given["progress"] = lambda share: advance(100 * share)
-        designs = build(designing_sequences, given, fold_or_length=goal)
-    if style == "jsonl":
-        rows = [{"pattern": pattern, "moves": moves} for pattern, moves in designs.items()]
-        emit("".join(json.dumps(row) + "\n" for row in rows))
-    else:
-        emit("".join(map(tsv_line, [("pattern", "moves"), *designs.items()])))

@@ -78,6 +78,7 @@ def _one_run(
 ) -> None:
     from foldminer.api.simulating import simulate
     from foldminer.output.movie import pdb_models, write_gif
+    from foldminer.results.trajectory import FRAME_COLUMNS
 
     with percent_done(given["quiet"]) as progress:
         trajectory = build(simulate, given, progress=progress)
@@ -91,7 +92,7 @@ def _one_run(
         from foldminer.thermo.plot import plot_trajectory
 
         save_plot(plot_trajectory(trajectory), plot)
-    print_rows(trajectory.rows(), given["output_format"])
+    print_rows(FRAME_COLUMNS, trajectory.rows(), given["output_format"])
     _summarise(trajectory, ("acceptance", "first_passage"), given["output_format"])
 
 
@@ -100,7 +101,7 @@ def _many_runs(given: dict[str, Any]) -> None:
 
     with percent_done(given["quiet"]) as progress:
         times = build(folding_times, given, progress=progress)
-    print_rows(times.rows(), given["output_format"])
+    print_rows(("run", "first_passage"), enumerate(times.steps, 1), given["output_format"])
     _summarise(times, ("arrived", "median", "mean"), given["output_format"])
 
 

@@ -6,7 +6,7 @@ A progress bar swaps both streams while it is shown, so each write looks its str
 import logging
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
@@ -17,6 +17,7 @@ from foldminer._io.text import note
 from foldminer._io.tsv import tsv_cell, tsv_line
 
 _LINES_AT_ONCE = 256
+_MOST_ALIGNED = 10_000
 
 
 def chosen_format(output_format: str | None) -> str:
@@ -52,18 +53,19 @@ def print_fields(fields: Mapping[str, Any], output_format: str | None) -> None:
         emit(json_line(fields) if view == "jsonl" else tsv_line(fields) + tsv_line(fields.values()))
 
 
-def print_rows(rows: Iterable[dict[str, Any]], output_format: str | None) -> None:
-    """One or more records with the same keys: aligned for a person, or else as they come."""
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Sequence[Any]], output_format: str | None
+) -> None:
+    """As they come. A person gets them aligned, if they are few."""
     view, rows = chosen_format(output_format), iter(rows)
     if view == "jsonl":
-        emit_lines(map(json_line, rows))
+        emit_lines(json_line(dict(zip(columns, row, strict=True))) for row in rows)
         return
-    first = next(rows)
-    table = chain([[*first], [*first.values()]], ([*row.values()] for row in rows))
-    if view == "tsv":
-        emit_lines(map(tsv_line, table))
+    first = [columns, *islice(rows, _MOST_ALIGNED)]
+    if view == "table" and len(first) <= _MOST_ALIGNED:
+        emit_lines(f"{line}\n" for line in aligned([[*map(tsv_cell, row)] for row in first]))
     else:
-        emit_lines(f"{line}\n" for line in aligned([[*map(tsv_cell, row)] for row in table]))
+        emit_lines(map(tsv_line, chain(first, rows)))
 
 
 class _CompileNotice(logging.Handler):

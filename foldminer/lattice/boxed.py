@@ -59,7 +59,7 @@ def box_objection(box: Box, length: int, lattice: Lattice) -> str | None:
 @lru_cache(maxsize=4)
 def folds_inside(box: Box, length: int, lattice: Lattice) -> np.ndarray:
     """A row of directions for each fold, in its canonical image, sorted."""
-    if length > box.sites:
+    if not 1 <= length <= box.sites:
         raise InputError(f"{length:,} residues do not fit the {box.sites} sites of a {box} box")
     if length == 1:
         return np.zeros((1, 0), np.uint8)

@@ -11,6 +11,7 @@ import numpy as np
 
 from foldminer.lattice import Conformation, get_lattice
 
+FRAME_COLUMNS = ("step", "temperature", "energy", "native_contacts", "radius_of_gyration", "moves")
 _RESIDUES_AT_ONCE = 200_000
 
 
@@ -65,18 +66,18 @@ class Trajectory:
         apart = (np.linalg.norm(one[:, first] - one[:, second], axis=2) for one in self._blocks())
         return np.concatenate([np.isclose(distances, 1).sum(axis=1) for distances in apart])
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """A record for each frame."""
+    def rows(self) -> Iterator[tuple]:
+        """For each frame, its `FRAME_COLUMNS`."""
         contacts = self.native_contacts
         for frame in range(len(self)):
-            yield {
-                "step": int(self.steps[frame]),
-                "temperature": float(f"{self.temperatures[frame]:.6g}"),
-                "energy": self.energies[frame].item(),
-                "native_contacts": None if contacts is None else int(contacts[frame]),
-                "radius_of_gyration": round(float(self.radius_of_gyration[frame]), 4),
-                "moves": self.conformation(frame).moves,
-            }
+            yield (
+                int(self.steps[frame]),
+                float(f"{self.temperatures[frame]:.6g}"),
+                self.energies[frame].item(),
+                None if contacts is None else int(contacts[frame]),
+                round(float(self.radius_of_gyration[frame]), 4),
+                self.conformation(frame).moves,
+            )
 
     def _blocks(self) -> Iterator[np.ndarray]:
         size = _RESIDUES_AT_ONCE // len(self.pattern)
@@ -105,7 +106,3 @@ class FoldingTimes:
     def mean(self) -> float | None:
         """None unless all arrived, since the mean of the quick ones would be too low."""
         return None if None in self.steps else fmean(one or 0 for one in self.steps)
-
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """A record for each run."""
-        return ({"run": run, "first_passage": one} for run, one in enumerate(self.steps, 1))

@@ -50,12 +50,13 @@ class ContactSets:
         return np.bitwise_count(self.keys & own).sum(axis=0, dtype=np.uint8)
 
     def moves(self, index: int) -> str:
+        return self.spell(self.examples[index])
+
+    def spell(self, example: int) -> str:
+        """The moves of one of `examples`."""
         if self.listed is not None:
-            directions = self.listed[self.examples[index]]
-            return Conformation.from_directions(self.lattice, directions).moves
-        digits = np.unravel_index(
-            self.examples[index], (len(self.lattice.steps),) * (self.length - 1)
-        )
+            return Conformation.from_directions(self.lattice, self.listed[example]).moves
+        digits = np.unravel_index(example, (len(self.lattice.steps),) * (self.length - 1))
         return "".join(self.lattice.letters[digit] for digit in digits)
 
     def index(self, fold: Conformation) -> int:

@@ -1,6 +1,7 @@
 """Pictures of landscapes, and of the experiments on them."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,8 +10,13 @@ from numpy.typing import ArrayLike
 
 from foldminer._io.keywords import public
 from foldminer._io.text import printable
+from foldminer.errors import InputError
+from foldminer.results.design import Designability
 from foldminer.results.landscape import Landscape
 from foldminer.results.trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from networkx import Graph
 
 _PANELS = {
     "free_energy": "free energy",
@@ -18,6 +24,7 @@ _PANELS = {
     "ground_share": "share in the lowest energy",
 }
 _BINS = 40
+_MOST_NODES = 2000
 
 
 @public
@@ -96,6 +103,70 @@ def plot_trajectory(trajectory: Trajectory) -> Figure:
         spread.hist(values, bins, orientation="horizontal")
     course.set(xlabel="steps")
     spread.set(xlabel="frames")
+    return figure
+
+
+@public
+def plot_designability(designability: Designability) -> Figure:
+    """Plot how many folds have each designability.
+
+    Parameters
+    ----------
+    designability : from `designability`
+
+    Returns
+    -------
+    matplotlib Figure
+
+    Examples
+    --------
+    >>> foldminer.plot_designability(foldminer.designability(8)).axes[0].get_ylabel()
+    'folds'
+    """
+    found, figure = designability, Figure(figsize=(7, 4), layout="constrained")
+    counts, axes = list(found.counts.values()), figure.subplots()
+    most = max(counts, default=0)
+    width = most // _BINS + 1
+    edges = [edge - 0.5 for edge in range(0, most + width + 1, width)]
+    axes.hist(counts, edges, log=bool(counts), rwidth=0.9)
+    place = f"a {found.box} box" if found.box else f"the {found.lattice} lattice"
+    tried = f"all {found.sequences:,}" if found.exact else f"{found.sequences:,} random"
+    axes.set(xlabel="sequences with the fold as their only ground state", ylabel="folds")
+    axes.set(title=f"{found.length} residues, {place}: {tried} sequences")
+    return figure
+
+
+@public
+def plot_network(network: "Graph") -> Figure:
+    """Draw a neutral network of up to 2,000 sequences, coloured by their robustness.
+
+    Parameters
+    ----------
+    network : from `neutral_network`
+
+    Returns
+    -------
+    matplotlib Figure
+
+    Examples
+    --------
+    >>> foldminer.plot_network(foldminer.neutral_network("RUL")).axes[0].get_title()
+    '4 sequences in 1 component'
+    """
+    import networkx as nx
+
+    if not 1 <= len(network) <= _MOST_NODES:
+        raise InputError(f"a drawing takes 1 to {_MOST_NODES:,} sequences, not {len(network):,}")
+    figure = Figure(figsize=(7, 5.5), layout="constrained")
+    axes, places = figure.subplots(), nx.spring_layout(network, seed=0)
+    nx.draw_networkx_edges(network, places, ax=axes, edge_color="#aab4bf", width=0.7)
+    robustness = [value for _, value in network.nodes(data="robustness")]
+    size = np.clip(5000 / len(network), 8, 120)
+    nodes = nx.draw_networkx_nodes(network, places, ax=axes, node_color=robustness, node_size=size)
+    figure.colorbar(nodes, label="share of single mutants that keep the fold", shrink=0.7)
+    parts = nx.number_connected_components(network)
+    axes.set_title(f"{len(network):,} sequences in {parts:,} component{'s' * (parts != 1)}")
+    axes.set_axis_off()
     return figure
 
 

@@ -17,6 +17,7 @@ from foldminer.options import FoldOptions, check_threads
 from foldminer.results.landscape import checked_temperatures
 from foldminer.thermo.boxes import boxed_sets
 from foldminer.thermo.contact_sets import ContactSets, contact_sets
+from foldminer.thermo.design import can_try_all, restricted
 from foldminer.thermo.enumeration import expected_folds
 
 METHODS = ("auto", "exact", "sample")
@@ -100,6 +101,14 @@ class LandscapeOptions:
         model = self.energy_model
         unknown = set(model.classes[-1:]) - set(model.classes[:-1])
         return "".join(letter for letter in model.letters if letter not in unknown)
+
+    @cached_property
+    def design_model(self) -> EnergyModel:
+        return restricted(self.energy_model, self.substitutes)
+
+    def can_list_designs(self, length: int) -> bool:
+        is_stored = bool(self.walls) or length <= self.geometry.longest_stored
+        return is_stored and can_try_all(self.design_model, length, bool(self.walls))
 
     def sampling_budget(self, length: int) -> Budget:
         if self.time is not None:

@@ -34,13 +34,6 @@ _TRIES_A_RESIDUE = 1000
 """A fold counts as frozen if so many steps, with every energy ignored, do not move it."""
 
 
-def whole_count(name: str, value: object, most: int) -> int:
-    """Also of a float, so that 1e7 will do."""
-    if not isinstance(value, Real) or not 1 <= float(value) <= most or float(value) % 1:
-        raise OptionError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
-    return int(float(value))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Simulation:
     """Checked when made."""

@@ -98,17 +98,24 @@ class Survey:
     def _stability(self, landscape: Landscape, fold: Conformation) -> Stability:
         chain, temperature = self._chain(landscape.pattern), landscape.temperature
         energy = chain.model.energy(fold.energy_units(chain))
-        images = len({image.tobytes() for image in chain.lattice.symmetries[:, fold.directions]})
+        is_unchanged = (chain.lattice.symmetries[:, fold.directions] == fold.directions).all(axis=1)
+        images = len(is_unchanged) // is_unchanged.sum()
         above = np.array(landscape.density.energies) - energy
 
         def log_odds_against(log_walks: np.ndarray) -> np.ndarray:
             logs = log_walks - np.log(images)
             with np.errstate(divide="ignore"):  # the fold is no rival to itself
                 logs[above == 0] += np.log1p(-np.exp(-np.maximum(logs[above == 0], 0)))
-            return np.logaddexp.reduce(logs - above / temperature)
+            logs -= above / temperature
+            most = logs.max()
+            return most + np.log(np.exp(logs - most).sum()) if np.isfinite(most) else most
 
         against = float(log_odds_against(landscape.density.log_walks))
-        error = temperature * float(landscape.density.error(log_odds_against))
+        error = (
+            0.0
+            if landscape.exact
+            else temperature * float(landscape.density.error(log_odds_against))
+        )
         is_ground = energy <= landscape.energy and (energy == landscape.lower_bound or None)
         return Stability(
             moves=fold.moves,

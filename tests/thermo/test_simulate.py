@@ -59,10 +59,10 @@ def test_frames_describe_their_folds():
     assert run.steps.tolist() == [0, 25_000, 50_000, 75_000, 100_000]
     assert run.temperatures == pytest.approx([1, 0.6, 0.2, 0.3, 0.4])
     contacts = {*map(tuple, Conformation(get_lattice("square"), native).contacts)}
-    for frame, row in enumerate(run.rows()):
+    for frame in range(len(run)):
         fold = run.conformation(frame)
-        assert row["energy"] == foldminer.score(PATTERN, fold.moves, form="absolute").energy
-        assert row["native_contacts"] == len(contacts & {*map(tuple, fold.contacts)})
+        assert run.energies[frame] == foldminer.score(PATTERN, fold.moves, form="absolute").energy
+        assert run.native_contacts[frame] == len(contacts & {*map(tuple, fold.contacts)})
         assert run.radius_of_gyration[frame] == pytest.approx(fold.positions.var(0).sum() ** 0.5)
 
 
