@@ -11,6 +11,7 @@ from foldminer.bench.instances import published
 from foldminer.exact import prove
 from foldminer.lattice import Chain, Conformation, get_lattice, get_model
 from foldminer.lattice.budget import Budget
+from foldminer.lattice.energy import AMINO_ACIDS
 
 CLASSICS = [f"2D{name}" for name in (20, 24, 25, 36, 48, 50, 60, 64, 85, "100a", "100b")]
 
@@ -33,17 +34,23 @@ def half_h(length: int, seed: int) -> str:
     return "".join(letters)
 
 
-def attempt(name: str, pattern: str, seconds: float, lattice: str = "square") -> bool:
+def random_protein(length: int, seed: int) -> str:
+    return "".join(random.Random(f"{length} {seed}").choices(AMINO_ACIDS, k=length))
+
+
+def attempt(
+    name: str, pattern: str, seconds: float, lattice: str = "square", model: str = "hp"
+) -> bool:
     """Fold and prove on one core. The time includes the genetic algorithm's."""
     budget, began = CpuBudget(seconds), time.process_time()
-    chain = Chain(pattern, get_lattice(lattice), get_model("hp"))
-    first = foldminer.fold(pattern, lattice=lattice)
+    chain = Chain(pattern, get_lattice(lattice), get_model(model))
+    first = foldminer.fold(pattern, lattice=lattice, model=model, alphabet="pattern")
     fold, bound = prove(chain, Conformation(chain.lattice, first.moves), budget)
     energy = fold.energy_units(chain)
     print(
         f"{name}: energy {energy}, bound {bound}, {time.process_time() - began:.2f} s", flush=True
     )
-    return energy == bound
+    return energy == bound and time.process_time() - began <= seconds
 
 
 def warm_up(lattice: str) -> None:
@@ -88,6 +95,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the first random chain")
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--lattice", default="square", help="of the random chains")
+    parser.add_argument(
+        "--model", default="hp", choices=["hp", "mj1985", "mj1996"], help="likewise"
+    )
     parser.add_argument("--prospr", action="store_true", help="race it on the random chains")
     parser.add_argument("--ordinary", action="store_true", help="fold them without --exact")
     arguments = parser.parse_args()
@@ -103,8 +113,10 @@ def main() -> None:
             continue
         proven = 0
         for seed in seeds:
-            pattern = half_h(int(name), seed)
-            proven += attempt(pattern, pattern, arguments.seconds, arguments.lattice)
+            pattern = (half_h if arguments.model == "hp" else random_protein)(int(name), seed)
+            proven += attempt(
+                pattern, pattern, arguments.seconds, arguments.lattice, arguments.model
+            )
             if arguments.prospr:
                 race_prospr(pattern, arguments.seconds)
         print(f"length {name}: {proven} of {arguments.count} proven")

@@ -4,6 +4,7 @@ from .api.designs import designability as designability
 from .api.designs import neutral_network as neutral_network
 from .api.folding import fold as fold
 from .api.folding import fold_many as fold_many
+from .api.folding import ground_states as ground_states
 from .api.frames import to_frame as to_frame
 from .api.landscapes import designing_sequences as designing_sequences
 from .api.landscapes import landscape as landscape

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from math import isfinite
+from math import isfinite, log
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 from foldminer.errors import OptionError
 from foldminer.lattice import EnergyModel, ModelLike, get_lattice, get_model
+from foldminer.lattice.bounds import LONGEST_PROVEN
 from foldminer.lattice.box import Box, BoxLike, as_box
 from foldminer.lattice.restraints import (
     LONGEST_RESTRAINED,
@@ -22,6 +23,12 @@ from foldminer.lattice.restraints import (
 
 MAX_TOP = 1000
 SHORTEST_PREDICTED, LONGEST_PREDICTED = 5, 1500
+_MOST_LOOKED_UP = 110_000
+"""Folds of one length, roughly. Listing them takes less time than one search."""
+_CHAIN_AND_BUDGET = (
+    *("lattice", "model", "hydrophobic", "families", "residue_model"),
+    *("effort", "time", "exact", "seed"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +113,24 @@ class FoldOptions:
     def is_restrained(self) -> bool:
         return self.restraints is not None or self.disulfides is not None
 
+    def beyond(self, *allowed: str) -> list[str]:
+        """The settings in use that change which folds are wanted, other than those `allowed`."""
+        return [
+            field.name
+            for field in fields(FoldOptions)
+            if field.name not in _CHAIN_AND_BUDGET + allowed
+            and getattr(self, field.name) != field.default
+        ]
+
+    @cached_property
+    def looked_up(self) -> range:
+        """The lengths at which a pattern's fold is looked up among all folds, with no search."""
+        if type(self) is not FoldOptions or self.beyond("target"):
+            return range(0)
+        lattice = get_lattice(self.lattice)
+        longest = 1 + int(log(_MOST_LOOKED_UP * len(lattice.symmetries), lattice.growth))
+        return range(2, min(longest, lattice.longest_stored) + 1)
+
     @cached_property
     def all_restraints(self) -> Restraints | None:
         """The restraints and the disulfides, each pair once with the greater of its weights."""
@@ -150,6 +175,28 @@ class FoldOptions:
         paths = {name: str(value) for name, value in values.items() if isinstance(value, Path)}
         weights = self.weights and list(self.weights)
         return values | paths | {"model": self.energy_model.name, "weights": weights}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroundStateOptions(FoldOptions):
+    """Every optimal fold is wanted, or with `top` so many of them and their count."""
+
+    ground_states: bool = True
+
+    def __post_init__(self) -> None:
+        if others := self.beyond("top"):
+            raise OptionError(f"ground states go by the energy alone, so they take no {others[0]}")
+        object.__setattr__(self, "exact", True)
+        super().__post_init__()
+
+    @property
+    def is_ranked(self) -> bool:
+        return True
+
+    def objection(self, sequence: str) -> str | None:
+        if len(sequence) <= LONGEST_PROVEN:
+            return None
+        return f"ground states are found for up to {LONGEST_PROVEN} residues, not {len(sequence):,}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,10 +3,12 @@
 Stages that are slow to load are imported when they run, so folding a pattern never waits for them.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from math import floor, inf
 from threading import Event, Lock
 from typing import Any
@@ -14,12 +16,16 @@ from typing import Any
 import numpy as np
 
 from foldminer import descriptors
+from foldminer._io.text import note, printable
+from foldminer.exact.finds import Collector
+from foldminer.exact.listing import collect
+from foldminer.exact.watching import Standing, Watch
 from foldminer.lattice import Chain, Conformation, get_lattice
 from foldminer.lattice.bounds import lower_bound
 from foldminer.lattice.box import Box
 from foldminer.lattice.budget import WORK_PER_RESIDUE, Budget, usual_work
 from foldminer.lattice.restraints import Restraints
-from foldminer.options import FoldOptions, PredictOptions
+from foldminer.options import FoldOptions, GroundStateOptions, PredictOptions
 from foldminer.results.fold import Fold
 from foldminer.results.patterns import DescriptorBlock, Patterns
 from foldminer.results.prediction import Fit, PairEstimates, Prediction, Result, ResultBatch
@@ -27,9 +33,14 @@ from foldminer.results.protein import Annotation, Classification
 from foldminer.search.choosing.criteria import Criteria
 from foldminer.search.choosing.selection import Ranking
 from foldminer.search.distance.goals import PredictedDistances
-from foldminer.search.phases import Outcome, StopRule, search
+from foldminer.search.phases import Outcome, StopRule, search, time_left
 from foldminer.sequences import Record
 
+RecordWatch = Callable[[Record, Standing], None]
+"""Is told how each open-ended proof stands, many times a second and from any thread."""
+
+MOST_GROUND_STATES = 100_000
+"""More than these are counted, but not listed."""
 _PREDICT_EFFORT = 0.15
 """The work of `predict`'s search, beside `fold`'s. Predicted distances leave less to search for."""
 _LATTICE_STARTS = 3
@@ -64,14 +75,19 @@ def fold_batch(
     stop: Event | None = None,
     *,
     describe: bool = False,
+    watch: RecordWatch | None = None,
 ) -> ResultBatch:
     """Run the stages that take one record at a time. `find_patterns` follows, on all of them."""
     results: list[Result] = []
-    for prepared in prepare(records, options):
-        if isinstance(options, PredictOptions):
+    all_prepared = prepare(records, options)
+    for prepared, known in zip(all_prepared, _look_up(all_prepared, options), strict=True):
+        if known:
+            results.append(known)
+        elif isinstance(options, PredictOptions):
             results.append(predict_prepared(prepared, options, stop))
         else:
-            results += fold_prepared(prepared, options, threads=threads, stop=stop)
+            own = partial(watch, prepared.record) if watch else None
+            results += fold_prepared(prepared, options, threads=threads, stop=stop, watch=own)
     rows = [list(descriptors.describe_fold(one).values()) for one in results if describe]
     return ResultBatch(len(records), results, rows)
 
@@ -134,8 +150,33 @@ def _classify_and_annotate(
     yield from zip(classifications, hmm.annotate(proteins, classifications), strict=True)
 
 
+def _look_up(prepared: list[Prepared], options: FoldOptions) -> list[Fold | None]:
+    """The fold of each pattern that is short enough to need no search, and None for the others."""
+    folds: list[Fold | None] = [None] * len(prepared)
+    by_length = defaultdict(list)
+    for index, one in enumerate(prepared):
+        if one.record.is_pattern and len(one.chain) in options.looked_up:
+            by_length[len(one.chain)].append(index)
+    for indices in by_length.values():
+        from foldminer.thermo.short_chains import best_folds
+
+        chains = [prepared[index].chain for index in indices]
+        for index, best in zip(indices, best_folds(chains), strict=True):
+            if best:
+                one = prepared[index]
+                folds[index] = _as_fold(
+                    one, best.conformation, best.energy, options.seed, best.work, energy=best.energy
+                )
+    return folds
+
+
 def fold_prepared(
-    prepared: Prepared, options: FoldOptions, *, threads: int = 1, stop: Event | None = None
+    prepared: Prepared,
+    options: FoldOptions,
+    *,
+    threads: int = 1,
+    stop: Event | None = None,
+    watch: Watch | None = None,
 ) -> list[Fold]:
     """One record's folds, the best first. Raises `Stopped` soon after `stop` is set."""
     chain = prepared.chain
@@ -148,15 +189,48 @@ def fold_prepared(
     target = -inf
     if options.target is not None:
         target = floor(Fraction(str(options.target)) / chain.model.unit)
-    ranking = Ranking(options.top or 1, options.weights, options.pareto)
-    stop_rule = StopRule(target, options.exact)
+    wants_all = isinstance(options, GroundStateOptions)
+    ranking = Ranking(1 if wants_all else options.top or 1, options.weights, options.pareto)
+    stop_rule = StopRule(target, options.exact, watch)
     outcome = search(
         chain, prepared.criteria, ranking, stop_rule, budget, seed=options.seed, threads=threads
     )
-    return [
+    folds = [
         _as_fold(prepared, one.conformation, outcome.lower_bound, options.seed, budget.spent, rank)
         for rank, one in enumerate(outcome.folds, 1)
     ]
+    if wants_all:
+        return _ground_states(prepared, folds[0], options.top, time_left(budget), watch)
+    return folds
+
+
+def _ground_states(
+    prepared: Prepared, best: Fold, top: int | None, budget: Budget, watch: Watch | None
+) -> list[Fold]:
+    """All folds as low as `best`, ranked by the other criteria. Too many are only counted."""
+    chain, name = prepared.chain, printable(best.id, 60)
+    if not best.optimal:
+        note(f"{name}: time ran out before a proof, so this fold may be no ground state")
+        return [best]
+    energy = best.conformation.energy_units(chain)
+    collector = Collector(len(chain), energy, top or MOST_GROUND_STATES)
+    is_complete = collect(chain, energy, collector, budget, watch)
+    count, listed = collector.count, collector.directions
+    if count > MOST_GROUND_STATES and not top:
+        listed = listed[:0]
+    if not is_complete:
+        note(f"{name}: time ran out in the count; there are at least {count or 1:,} ground states")
+    elif not len(listed):
+        note(f"{name}: {count:,} ground states are too many to list; top gives some of them")
+    folds = []
+    for directions in listed:
+        _ = budget.used  # which raises if the caller gave up
+        shape = Conformation.from_directions(chain.lattice, directions).canonical()
+        folds.append(_as_fold(prepared, shape, energy, best.seed, best.work, energy=energy))
+    folds.sort(key=lambda one: (-(one.similarity or 0), one.gaps, one.moves))
+    degeneracy = count if is_complete else None
+    ranked = enumerate(folds or [best], 1)
+    return [replace(one, rank=rank, degeneracy=degeneracy) for rank, one in ranked]
 
 
 def _fold_in_box(prepared: Prepared, box: Box, top: int, seed: int) -> list[Fold]:
@@ -247,10 +321,17 @@ def fit_prepared(prepared: Prepared, ca: np.ndarray, seed: int) -> Fit:
 
 
 def _as_fold(
-    prepared: Prepared, conformation: Conformation, bound: int, seed: int, work: int, rank: int = 1
+    prepared: Prepared,
+    conformation: Conformation,
+    bound: int,
+    seed: int,
+    work: int,
+    rank: int = 1,
+    *,
+    energy: int | None = None,
 ) -> Fold:
     record, chain, criteria = prepared.record, prepared.chain, prepared.criteria
-    energy = conformation.energy_units(chain)
+    energy = conformation.energy_units(chain) if energy is None else energy
     return Fold(
         id=record.id,
         description=record.description,

@@ -1,4 +1,4 @@
-"""`foldminer.fold` and `foldminer.fold_many`."""
+"""`foldminer.fold`, `foldminer.fold_many` and `foldminer.ground_states`."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -10,7 +10,7 @@ from foldminer.errors import InputError
 from foldminer.lattice import Lattice, ModelLike
 from foldminer.lattice.box import BoxLike
 from foldminer.lattice.restraints import RestraintsLike
-from foldminer.options import FoldOptions, check_threads
+from foldminer.options import FoldOptions, GroundStateOptions, check_threads
 from foldminer.pipeline import fold_batch
 from foldminer.results.fold import Fold
 from foldminer.runner.ordering import run_batches
@@ -167,3 +167,48 @@ def fold_many(
     with open_workers(threads, scheduler) as workers:
         batches = chain.from_iterable(run_batches(fold_batch, records, options, workers))
         return [one for batch in batches for one in batch.results]
+
+
+@public
+def ground_states(
+    sequence: Sequences,
+    *,
+    lattice: str | Lattice = "square",
+    model: ModelLike = "hp",
+    hydrophobic: str | None = None,
+    time: float | None = None,
+    top: int | None = None,
+    alphabet: str = "auto",
+    threads: int = 1,
+) -> list[Fold]:
+    """List every optimal fold of one protein or pattern, up to rotation and reflection.
+
+    Each fold's `degeneracy` is their count. More than 100,000 are counted but not listed: the
+    list then has one of them, and a warning says so.
+
+    Parameters
+    ----------
+    sequence, lattice, model, hydrophobic, alphabet, threads : as for `fold`
+    time : seconds after which to give up, with a warning
+        The folds found so far are returned, and `degeneracy` is None. If even the proof was
+        not finished, there is one fold, and its `optimal` is False.
+    top : how many to list at most; all are counted
+
+    Returns
+    -------
+    list of Fold, ranked by similarity, gaps and moves
+
+    Examples
+    --------
+    >>> [one.energy for one in foldminer.ground_states("HPHPPHHPHPPHPHHPPHPH")]
+    [-9, -9]
+    >>> foldminer.ground_states("HPPHPPPP", top=1)[0].degeneracy
+    46
+    """
+    options = build(GroundStateOptions, locals())
+    records = as_records(
+        sequence, alphabet=alphabet, model=options.energy_model, objection=options.objection
+    )
+    if len(records) != 1:
+        raise InputError(f"ground_states takes one sequence, not {len(records)}")
+    return fold_batch(records, options, check_threads(threads)).results

@@ -38,6 +38,7 @@ _search = shared.together(
     ),
     click.option("--target", type=float, metavar="ENERGY", help="Stop on reaching this energy."),
     click.option("--exact", is_flag=True, help="Go on until the energy is proven optimal."),
+    click.option("--ground-states", is_flag=True, help="Give every optimal fold, and their count."),
     click.option(
         "--top", type=int, metavar="K", help="Give each sequence's K best distinct folds."
     ),
@@ -102,9 +103,9 @@ def command(folder: Path | None, drawings: int | None, **given: Any) -> None:
     with exit_on_interrupt("Interrupted. The same command resumes.\n" if folder else ""):
         from foldminer.cli.fold_run import Run
         from foldminer.cli.sources import open_sequences
-        from foldminer.options import FoldOptions
+        from foldminer.options import FoldOptions, GroundStateOptions
 
-        options = build(FoldOptions, given)
+        options = build(GroundStateOptions if given["ground_states"] else FoldOptions, given)
         with open_sequences(given, options.energy_model, options.objection) as records:
             view = chosen_format(given["output_format"])
             run = build(Run, given, records=records, options=options, view=view)

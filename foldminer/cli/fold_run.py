@@ -5,6 +5,7 @@ import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from foldminer._io.text import note, printable
 from foldminer._io.waiting import announce
 from foldminer.cli.fold_table import show_folds
 from foldminer.cli.progress import progress_bar
+from foldminer.cli.proof_notes import ProofNotes
 from foldminer.cli.streams import emit
-from foldminer.exact.groups import MAX_LENGTH
 from foldminer.language import load_language_model
+from foldminer.lattice.bounds import LONGEST_PROVEN
 from foldminer.options import FoldOptions, PredictOptions
 from foldminer.output.listing import header, listing
 from foldminer.pipeline import fold_batch
@@ -52,7 +54,7 @@ class Run:
                 return
             emit(header(self.view, self.options))
             for folds in batches:
-                emit(listing(folds, self.view))
+                emit(listing(folds, self.view, self.options))
 
     def _print_structures(self, predictions: Iterable[Result]) -> None:
         from foldminer.output.prediction import molecule
@@ -80,7 +82,7 @@ class Run:
         options, seconds, longest = self.options, 0.0, 0
         for record in islice(self.records, done, None):
             seconds += cost_of(record, options)
-            if len(record.sequence) <= MAX_LENGTH:
+            if len(record.sequence) <= LONGEST_PROVEN:
                 longest = max(longest, len(record.sequence))
         remedy = f"a lower --{'time' if options.time else 'effort'}"
         if isinstance(options, PredictOptions):
@@ -89,17 +91,23 @@ class Run:
         is_classic = options.lattice == "square" and options.energy_model.name == "hp"
         if (
             options.exact
+            and self.scheduler  # otherwise `ProofNotes` says more
             and not (options.time or options.box)
             and longest > _QUICK_PROOF[is_classic]
         ):
             note(f"a proof for {longest:,} residues may take hours or more; --time sets a limit")
+
+    def _watch(self) -> ProofNotes | None:
+        """Workers on a cluster cannot reach this terminal."""
+        return None if self.scheduler else ProofNotes(is_timed=self.options.time is not None)
 
     def _folds(self) -> Generator[list[Result], None, None]:
         with (
             open_workers(self.threads, self.scheduler) as workers,
             progress_bar(self._activity, len(self.records), quiet=self.quiet) as advance,
         ):
-            for ready in run_batches(fold_batch, self.records, self.options, workers):
+            work = partial(fold_batch, watch=self._watch())
+            for ready in run_batches(work, self.records, self.options, workers):
                 advance(sum(batch.records for batch in ready))
                 yield [fold for batch in ready for fold in batch.results]
 
@@ -115,7 +123,7 @@ class Run:
                 note(f"{path} already holds {folder.done:,} of the {total:,} records")
             self._announce(folder.done)
             with progress_bar(self._activity, total, done=folder.done, quiet=self.quiet) as advance:
-                fill(folder, self.records, self.options, workers, advance, drawings)
+                fill(folder, self.records, self.options, workers, advance, drawings, self._watch())
         self._print_saved(path, drawings)
 
     def _print_saved(self, folder: Path, drawings: int) -> None:

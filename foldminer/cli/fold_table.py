@@ -10,7 +10,7 @@ from foldminer._io.columns import Column, TextTable
 from foldminer._io.text import printable
 from foldminer._io.tsv import tsv_cell
 from foldminer.cli.streams import emit
-from foldminer.options import FoldOptions, PredictOptions
+from foldminer.options import FoldOptions, GroundStateOptions, PredictOptions
 from foldminer.output.drawing import terminal
 from foldminer.results.fold import Fold
 from foldminer.results.prediction import Prediction, Result, fold_of
@@ -57,6 +57,7 @@ def _table_for(records: Iterable[Record], options: FoldOptions) -> TextTable:
         *[Column("similarity", 10, ".3f")] * has_proteins,
         Column("gaps", 4),
         *[Column("restraints met", 14)] * options.is_restrained,
+        *[Column("ground states", 13)] * isinstance(options, GroundStateOptions),
     ]
     if isinstance(options, PredictOptions):
         columns[2:] = Column("confidence", 10, ".2f"), Column("trust", 19, "s")
@@ -81,6 +82,7 @@ def _cells(result: Result, id_width: int) -> dict[str, object]:
         "optimal": "proven" if fold.optimal else "unknown",
         "similarity": fold.similarity,
         "gaps": fold.gaps,
+        "ground states": fold.degeneracy,
     }
     if fold.restraints_met is not None:
         given = fold.restraints_met + len(fold.restraints_missed or ())

@@ -11,6 +11,7 @@ import numpy as np
 
 from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import kernel, step
+from foldminer.exact.finds import Collector, Finds, add_find, is_full
 from foldminer.exact.groups import integer_record
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import faces, most_contacts
@@ -87,6 +88,20 @@ class ChainSearch:
         lattice = self._chain.lattice
         return Conformation.from_directions(lattice, lattice.from_origin(directions))
 
+    def collect(self, least: int, collector: Collector) -> Task[Conformation]:
+        """Hand over every fold with an energy from `least` to the collector's target."""
+        search = _start(self._chain, self._rules, collector.target, 0, 1)
+        yield _START_WORK
+        while search.walker.cursor[0] and least <= collector.target:
+            finds = collector.empty_finds()
+            search.target[0] = collector.target
+            work = _collect(search, self._rules, least, finds, slice_size(self._budget))
+            if self._backwards:
+                finds = finds._replace(directions=finds.directions[:, ::-1])
+            collector.add(finds)
+            yield work
+        return None
+
 
 def _rules(chain: Chain) -> Rules:
     lattice, index = chain.lattice, np.arange(len(chain))
@@ -140,6 +155,31 @@ def _start(chain: Chain, rules: Rules, target: int, part: int, parts: int) -> Se
 @kernel
 def _descend(search: Search, rules: Rules, allowance: int) -> int:
     """Search on. Each fold that meets the target is noted in `best`, and lowers the target."""
+    work = 0
+    while search.walker.cursor[0] and work < allowance:
+        is_fold, spent = _next_fold(search, rules, allowance - work)
+        work += spent
+        if is_fold:
+            search.target[0] = search.tallies[-1].energy - 1
+            for bond in range(len(search.best)):
+                search.best[bond] = search.walker.directions[bond + 1]
+    return work
+
+
+@kernel
+def _collect(search: Search, rules: Rules, least: int, finds: Finds, allowance: int) -> int:
+    work = 0
+    while search.walker.cursor[0] and work < allowance and not is_full(finds):
+        is_fold, spent = _next_fold(search, rules, allowance - work)
+        work += spent
+        if is_fold and search.tallies[-1].energy >= least:
+            add_find(finds, search.walker.directions, search.tallies[-1].energy)
+    return work
+
+
+@step
+def _next_fold(search: Search, rules: Rules, allowance: int) -> tuple[bool, int]:
+    """Walk on to a whole fold that meets the target. Returns whether it did, and the work."""
     walker = search.walker
     work = 0
     residue, last = walker.cursor[0], len(walker.sites) - 1
@@ -154,11 +194,10 @@ def _descend(search: Search, rules: Rules, allowance: int) -> int:
             _mark_lines(search, rules, residue, 1)
             residue += 1
         else:
-            search.target[0] = search.tallies[last].energy - 1
-            for bond in range(last):
-                search.best[bond] = walker.directions[bond + 1]
+            walker.cursor[0] = residue
+            return True, work
     walker.cursor[0] = residue
-    return work
+    return False, work
 
 
 @step

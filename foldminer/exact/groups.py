@@ -4,17 +4,16 @@ A *stretch* is a maximal row of consecutive H in the chain. A *group* is a set o
 The *runs* of a set of sites are its unbroken lines along rows and columns: half its perimeter.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 import numpy as np
 
-from foldminer.lattice import Chain
-from foldminer.lattice.bounds import ceil_sqrt
+from foldminer.lattice import Chain, Conformation
+from foldminer.lattice.bounds import LONGEST_PROVEN, ceil_sqrt
 from foldminer.lattice.budget import Budget
 
-MAX_LENGTH = 200
-PARITIES = (int("01" * MAX_LENGTH, 2), int("10" * MAX_LENGTH, 2))
+PARITIES = (int("01" * LONGEST_PROVEN, 2), int("10" * LONGEST_PROVEN, 2))
 EVEN_BITS = 0x5555_5555_5555_5555
 LARGE_LOG_WORK = 15
 """From this logarithm of work on, a search is cut into parts for the threads."""
@@ -23,10 +22,18 @@ LARGE_LOG_WORK = 15
 class HpSearch:
     """Looks for folds of a given energy, where a contact within the mask `group` gains `gain`."""
 
+    on_fold: Callable[[Conformation], bool] | None = None
+    """If set, a square search shows it each fold that it finds, and goes on while it says True.
+    Every set of sites that the H can take is then among those folds, up to symmetry."""
+
     def __init__(self, chain: Chain, group: int, gain: int, budget: Budget) -> None:
         self._lattice, self._length = chain.lattice, len(chain)
-        self._group, self.gain = group, gain
+        self.group, self.gain = group, gain
         self._budget = budget
+
+    def _pairs(self, energy: int) -> int:
+        """The neighbouring pairs of H in a fold of this energy, bonded ones included."""
+        return (self.group & (self.group >> 1)).bit_count() - energy // self.gain
 
 
 def integer_record(*fields: str) -> np.dtype:

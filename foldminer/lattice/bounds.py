@@ -11,6 +11,9 @@ import numpy as np
 
 from foldminer.lattice.chain import Chain
 
+LONGEST_PROVEN = 200
+"""Longer chains get these bounds and no exact search."""
+
 
 def lower_bound(chain: Chain) -> int:
     """An energy, in the model's units, that is at or below that of every fold of `chain`."""

@@ -1,6 +1,7 @@
 """The lattices that are known by name. docs/exact.md gives the argument for each `most_pairs`."""
 
 from foldminer.errors import OptionError
+from foldminer.lattice import fcc_pairs
 from foldminer.lattice.bounds import ceil_sqrt
 from foldminer.lattice.geometry import Lattice, both_ways
 from foldminer.lattice.recipes import WITH_WINDOW
@@ -23,13 +24,6 @@ def _cubic_pairs(sites: int) -> int:
         a, b, c = sorted((a + 1, b, c))
     runs = a * b + b * c + c * a + ceil_sqrt(4 * (sites - a * b * c))
     return 3 * sites - runs if sites else 0
-
-
-def _fcc_pairs(sites: int) -> int:
-    """Unlike the others this limit is not met. It is 6n - 6n^(2/3), rounded down."""
-    cube = 6**3 * sites**2
-    root = round(cube ** (1 / 3))
-    return 6 * sites - root - (root**3 < cube)
 
 
 SQUARE = Lattice(
@@ -72,7 +66,7 @@ FCC = Lattice(
     steps=both_ways((1, 1, 0), (1, 0, 1), (0, 1, 1), (1, -1, 0), (1, 0, -1), (0, 1, -1)),
     axes=tuple(tuple(x * 0.5**0.5 for x in axis) for axis in _AXES),
     buried_at=10,
-    most_pairs=_fcc_pairs,
+    most_pairs=fcc_pairs.most_pairs,
     growth=10.04,
     longest_stored=10,
 )

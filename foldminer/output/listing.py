@@ -5,7 +5,7 @@ from typing import Any
 
 from foldminer._io.jsonl import json_line
 from foldminer._io.tsv import tsv_line
-from foldminer.options import FoldOptions, PredictOptions
+from foldminer.options import FoldOptions, GroundStateOptions, PredictOptions
 from foldminer.results.prediction import Prediction, Result, fold_of
 
 FOLD_COLUMNS = (
@@ -25,6 +25,8 @@ def result_row(result: Result) -> dict[str, Any]:
     }
     if isinstance(result, Prediction):
         return row | {key: getattr(result, key) for key in _OF_PREDICTIONS}
+    if fold.degeneracy is not None:
+        return row | {"degeneracy": fold.degeneracy}
     if fold.box:
         return row | {"box": fold.box}
     return row | {
@@ -37,11 +39,15 @@ def header(output_format: str, options: FoldOptions) -> str:
         options, PredictOptions
     )
     more += ("box",) * bool(options.box)
+    more += ("degeneracy",) * isinstance(options, GroundStateOptions)
     return tsv_line((*FOLD_COLUMNS, *more)) if output_format == "tsv" else ""
 
 
-def listing(results: Iterable[Result], output_format: str) -> str:
+def listing(results: Iterable[Result], output_format: str, options: FoldOptions) -> str:
     """A line for each result."""
     if output_format == "tsv":
-        return "".join(tsv_line(result_row(result).values()) for result in results)
+        rows = [result_row(result) for result in results]
+        if isinstance(options, GroundStateOptions):  # the count may be unknown
+            rows = [row | {"degeneracy": row.get("degeneracy")} for row in rows]
+        return "".join(tsv_line(row.values()) for row in rows)
     return "".join(json_line(result.as_dict()) for result in results)

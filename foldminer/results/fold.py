@@ -45,6 +45,8 @@ class Fold:
     restraints_met: int | None = field(default=None, repr=False)
     restraints_missed: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
     """Both are None, and left out of the record, unless there were restraints."""
+    degeneracy: int | None = field(default=None, repr=False)
+    """The count of ground states up to symmetry, if they were asked for and all were counted."""
     box: str | None = field(default=None, repr=False)
     """Such as 3x3x3, if `lower_bound` and `optimal` speak only of the folds inside a box."""
 
@@ -64,6 +66,8 @@ class Fold:
             del record["restraints_met"], record["restraints_missed"]
         if self.box is None:
             del record["box"]
+        if self.degeneracy is None:
+            del record["degeneracy"]
         domains = [asdict(domain) for domain in self.domains]
         return record | {"domains": domains, "coordinates": self.coordinates}
 

@@ -82,7 +82,7 @@ class Landscape:
     exact: bool
     """True if every fold was counted, False if the counts are estimates."""
     energy: float
-    """Of the ground state. In a sampled landscape, the lowest that was met."""
+    """Of the ground state. In a sampled landscape, the lowest that was found."""
     lower_bound: float
     degeneracy: int | None
     """How many ground states there are, up to rotation and reflection."""
@@ -116,6 +116,11 @@ class Landscape:
         return dict(zip(self.density.energies, _defined(errors), strict=True))
 
     @property
+    def has_native_state(self) -> bool:
+        """Whether there is only one ground state, and the density of states includes it."""
+        return self.degeneracy == 1 and self.density.energies[0] == self.energy
+
+    @property
     def gap(self) -> float | None:
         """From the ground state up to the next energy."""
         energies = self.density.energies
@@ -144,7 +149,7 @@ class Landscape:
 
     def fraction_folded(self, temperature: ArrayLike) -> Any:
         """The population of the ground state, or None unless it is known to be the only one."""
-        return self._at(temperature, "ground_share") if self.degeneracy == 1 else None
+        return self._at(temperature, "ground_share") if self.has_native_state else None
 
     def thermodynamics(self, temperatures: ArrayLike | None = None) -> dict[str, list[Any]]:
         """Columns of a table: the `QUANTITIES`, the fraction folded, and errors if sampled."""
@@ -155,7 +160,7 @@ class Landscape:
         table = {"temperature": grid.tolist()}
         table |= dict(zip(QUANTITIES, values.tolist(), strict=True))
         table["fraction_folded"] = (
-            table["ground_share"] if self.degeneracy == 1 else [None] * len(grid)
+            table["ground_share"] if self.has_native_state else [None] * len(grid)
         )
         errors = self.density.error(lambda logs: _quantities(self.density.energies, logs, grid))
         return table | {

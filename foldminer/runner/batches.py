@@ -16,6 +16,7 @@ _BAYES_AND_HMM_PER_RESIDUE = 1.5e-5
 _PREDICT_PER_PAIR = 3e-5
 _PER_RECORD = 2e-3
 _IN_A_BOX = 1e-3
+_PER_LOOK_UP = 2e-4
 _BATCH = 0.15
 """Long enough to hide what a task costs on Dask, short enough to lose nothing that matters."""
 
@@ -33,6 +34,8 @@ def cost_of(record: Record, options: FoldOptions) -> float:
     if isinstance(options, PredictOptions):
         language = length * release_of(options.language_model).seconds_a_residue
         return max(language + _PREDICT_PER_PAIR * length**2, _BATCH)
+    if record.is_pattern and length in options.looked_up:
+        return _PER_LOOK_UP
     search = options.time or options.effort * length * _SEARCH_PER_RESIDUE
     search = _IN_A_BOX if options.box else search
     earlier_stages = 0 if record.is_pattern else length * _BAYES_AND_HMM_PER_RESIDUE

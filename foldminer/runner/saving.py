@@ -38,9 +38,11 @@ def fill(
     workers: Workers,
     advance: Callable[[int], None],
     drawings: int,
+    watch: pipeline.RecordWatch | None = None,
 ) -> None:
     """Add the records that the folder lacks, telling `advance` of them, and then finish it."""
-    for ready in run_batches(_lines, records, options, workers, folder.done, folder.waiting):
+    work = partial(_lines, watch=watch)
+    for ready in run_batches(work, records, options, workers, folder.done, folder.waiting):
         folder.add(ready)
         advance(sum(batch.records for batch in ready))
     ranked = options.is_ranked
@@ -48,6 +50,12 @@ def fill(
     finish(folder, patterns, ranked=ranked, drawings=drawings, rejects=records.rejects)
 
 
-def _lines(records: list[Record], options: FoldOptions, threads: int, stop: Event) -> lines.Lines:
-    batch = pipeline.fold_batch(records, options, threads, stop, describe=True)
-    return lines.batch_lines(batch, options.is_ranked)
+def _lines(
+    records: list[Record],
+    options: FoldOptions,
+    threads: int,
+    stop: Event,
+    watch: pipeline.RecordWatch | None = None,
+) -> lines.Lines:
+    batch = pipeline.fold_batch(records, options, threads, stop, describe=True, watch=watch)
+    return lines.batch_lines(batch, options)

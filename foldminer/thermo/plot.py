@@ -53,7 +53,7 @@ def plot_landscape(
     states.set(xlabel="energy", ylabel="ln g(E)")
     for axes, label in zip(panels, _PANELS.values(), strict=True):
         axes.set(xlabel="temperature", ylabel=label)
-    if all(landscape.degeneracy == 1 for landscape in shown):
+    if all(landscape.has_native_state for landscape in shown):
         panels[-1].set(ylabel="fraction folded")
 
     for landscape in shown:
@@ -178,6 +178,7 @@ def _curve(axes: Axes, x: ArrayLike, y: ArrayLike, errors: list[float | None], s
 
 def _label(landscape: Landscape) -> str:
     count = landscape.degeneracy
-    kind = f"exact, {count:,} ground state{'s' * (count != 1)}" if count else "estimated"
+    kind = "exact" if landscape.exact else "estimated"
+    kind += f", {count:,} ground state{'s' * (count != 1)}" if count else ""
     kind += f" in {landscape.box}" if landscape.box else ""
     return f" {printable(landscape.id, 40)} ({landscape.lattice}, {landscape.model}): {kind}"

@@ -6,8 +6,12 @@ from functools import partial
 import numpy as np
 
 from foldminer._io.text import note, printable
+from foldminer.exact import prove
+from foldminer.exact.finds import Collector
+from foldminer.exact.listing import collect
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import lower_bound
+from foldminer.lattice.budget import Budget
 from foldminer.results.landscape import Density, Landscape, Mutant, Stability
 from foldminer.sequences import Record
 from foldminer.thermo.density import Counts, Estimate, Progress
@@ -15,6 +19,8 @@ from foldminer.thermo.enumeration import enumerate_states
 from foldminer.thermo.lookup import count_states
 from foldminer.thermo.sampling import sample_states
 from foldminer.thermo.settings import LandscapeOptions, Route
+
+_PROOF_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -79,13 +85,14 @@ class Survey:
             temperature=self.options.working_temperature,
         )
         if isinstance(states, Estimate):
-            return result(
+            sampled = result(
                 exact=False,
                 energy=energy(states.lowest),
                 lower_bound=energy(lower_bound(chain)),
                 degeneracy=None,
                 density=Density(energies, states.log_walks, states.replicates),
             )
+            return self._with_ground_states(sampled, chain, keep)
         return result(
             exact=True,
             energy=energies[0],
@@ -94,6 +101,21 @@ class Survey:
             density=Density(energies, np.log(states.walks)),
             counts=tuple(states.walks.tolist()),
         )
+
+    def _with_ground_states(self, sampled: Landscape, chain: Chain, keep: int) -> Landscape:
+        """Add what the exact search can prove and count, in a part of the sampler's work."""
+        budget = Budget(work=_PROOF_SHARE * self.options.sampling_budget(len(chain)).expected_work)
+        fold, bound = prove(chain, Conformation(chain.lattice, sampled.ground_states[0]), budget)
+        lowest = fold.energy_units(chain)
+        if (energy := chain.model.energy(lowest)) < sampled.energy:
+            sampled = replace(sampled, energy=energy, ground_states=(fold.canonical().moves,))
+        sampled = replace(sampled, lower_bound=chain.model.energy(bound))
+        found = Collector(len(chain), lowest, keep)
+        if lowest > bound or not collect(chain, lowest, found, budget):
+            return sampled
+        folds = (Conformation.from_directions(chain.lattice, one) for one in found.directions)
+        moves = tuple(sorted(one.canonical().moves for one in folds))
+        return replace(sampled, degeneracy=found.count, ground_states=moves)
 
     def _stability(self, landscape: Landscape, fold: Conformation) -> Stability:
         chain, temperature = self._chain(landscape.pattern), landscape.temperature
@@ -125,7 +147,7 @@ class Survey:
             free_energy=temperature * against if np.isfinite(against) else None,
             free_energy_error=error if np.isfinite(error) else None,
             is_ground_state=is_ground,
-            is_native=is_ground and (landscape.degeneracy == 1 if landscape.exact else None),
+            is_native=is_ground and (landscape.degeneracy == 1 if landscape.degeneracy else None),
         )
 
     def _mutant(

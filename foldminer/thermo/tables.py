@@ -79,7 +79,7 @@ def _facts(landscape: Landscape) -> Iterator[str]:
         f"{printable(landscape.id, 60)}: {len(landscape.pattern):,} residues, "
         f"{landscape.lattice} lattice, {printable(landscape.model)}; {kind}"
     )
-    if landscape.exact:
+    if landscape.degeneracy:
         yield f"ground state: energy {landscape.energy}, degeneracy {landscape.degeneracy:,}"
     else:
         yield f"lowest energy met: {landscape.energy}; lower bound: {landscape.lower_bound}"

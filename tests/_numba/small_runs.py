@@ -20,8 +20,8 @@ def fold(sequence, effort=0.001, **options):
 
 
 def proof(pattern, searches):
-    chain, budget, both = chain_of(pattern), Budget(), exact._hp_searches
-    with mock.patch.object(exact, "_hp_searches", lambda *given: both(*given)[searches]):
+    chain, budget, both = chain_of(pattern), Budget(), exact.hp_searches
+    with mock.patch.object(exact, "hp_searches", lambda *given: both(*given)[searches]):
         best, bound = exact.prove(chain, straight(chain), budget)
     return best.moves, bound, budget.spent
 

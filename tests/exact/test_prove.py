@@ -35,8 +35,8 @@ HARD = "PHHHPPPHHHHPPHPHHPPPHPHHPPPPHHPPPPPHPHPHPHHHHPHH"
 
 @pytest.fixture(params=["cores", "faces"])
 def only_one_search(request, monkeypatch):
-    both, index = exact._hp_searches, ["cores", "faces"].index(request.param)
-    monkeypatch.setattr(exact, "_hp_searches", lambda *arguments: both(*arguments)[index:][:1])
+    both, index = exact.hp_searches, ["cores", "faces"].index(request.param)
+    monkeypatch.setattr(exact, "hp_searches", lambda *arguments: both(*arguments)[index:][:1])
 
 
 def proven_energy(chain, threads=1):
@@ -66,7 +66,7 @@ def test_hp_searches_agree_with_branch_and_bound(only_one_search, monkeypatch):
     random = Random(2)
     chains = [random_chain(random, random.randint(14, 22), "square", "hp") for _ in range(150)]
     by_hp_search = [proven_energy(chain) for chain in chains]
-    monkeypatch.setattr(exact, "_hp_searches", lambda *_: [])
+    monkeypatch.setattr(exact, "hp_searches", lambda *_: [])
     assert by_hp_search == [proven_energy(chain) for chain in chains]
 
 
@@ -199,7 +199,7 @@ def test_the_square_searches_go_by_geometry_and_not_by_name():
     plain = chain_of(HARD[:24])
     turned = Lattice("turned", "NWSE", ((0, 1), (-1, 0), (0, -1), (1, 0)), ((1, 0), (0, 1)))
     chain = Chain(plain.pattern, turned, plain.model)
-    assert len(exact._hp_searches(chain, Budget())) == 2
+    assert len(exact.hp_searches(chain, Budget())) == 2
     assert proven_energy(chain) == proven_energy(plain)
     named_square = replace(LATTICES["triangular"], name="square")
-    assert exact._hp_searches(Chain(plain.pattern, named_square, plain.model), Budget()) == []
+    assert exact.hp_searches(Chain(plain.pattern, named_square, plain.model), Budget()) == []

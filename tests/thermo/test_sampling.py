@@ -24,7 +24,8 @@ def test_the_sampler_agrees_with_enumeration(pattern, lattice, model):
     how = {"lattice": lattice, "model": model, "alphabet": "pattern"}
     exact = foldminer.landscape(pattern, **how)
     sampled = foldminer.landscape(pattern, method="sample", effort=0.03, threads=2, **how)
-    assert (sampled.exact, sampled.degeneracy, sampled.energy) == (False, None, exact.energy)
+    assert (sampled.exact, sampled.energy) == (False, exact.energy)
+    assert sampled.degeneracy in (None, exact.degeneracy)
     assert set(sampled.ground_states) <= set(exact.ground_states)
     assert list(sampled.log_walks) == list(exact.log_walks)
     for energy, truth in exact.log_walks.items():

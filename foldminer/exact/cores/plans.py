@@ -40,14 +40,14 @@ class _Planner:
         self._core, self._strays, self._length = core, strays, length
         self._placed = 0
         self.moves: list[tuple[int, ...]] = []
-        spans = _spans(core)
+        spans = spans_of(core)
         first, last = spans.pop(_tightest(spans))
         self._add(first, -1, -1)
         self._walk(first, last, -1)
-        self._spread(spans + _spans(strays))
+        self._spread(spans + spans_of(strays))
 
     def place_loops(self) -> None:
-        gaps = _spans(((1 << self._length) - 1) & ~self._placed)
+        gaps = spans_of(((1 << self._length) - 1) & ~self._placed)
         for first, last in sorted(gaps, key=lambda gap: (self._is_tail(gap), gap[1] - gap[0])):
             if first == 0:
                 self._walk(last + 1, 0, -1)
@@ -109,7 +109,7 @@ class _Planner:
         self.moves.append((residue, role, anchor, goal, left))
 
 
-def _spans(group: int) -> list[tuple[int, int]]:
+def spans_of(group: int) -> list[tuple[int, int]]:
     """The first and last residue of each stretch."""
     return [
         (part.bit_length() - part.bit_count(), part.bit_length() - 1) for part in stretches(group)

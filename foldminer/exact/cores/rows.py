@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from foldminer._numba.jit import step
-from foldminer.exact.groups import MAX_LENGTH
+from foldminer.lattice.bounds import LONGEST_PROVEN
 
 MAX_WIDTH = 12
 HORIZON = 20
@@ -18,7 +18,7 @@ _UNLIMITED, _IMPOSSIBLE = 127, -64
 _ENTRY = (4, HORIZON + 1, HORIZON + 1)
 
 _WIDTHS = np.arange(MAX_WIDTH + 1)[:, None]
-_BOX_RUNS = _WIDTHS - np.arange(MAX_LENGTH + 1) // -np.maximum(_WIDTHS, 1)
+_BOX_RUNS = _WIDTHS - np.arange(LONGEST_PROVEN + 1) // -np.maximum(_WIDTHS, 1)
 FEWEST_RUNS = np.minimum.accumulate(_BOX_RUNS[::-1])[::-1] - _WIDTHS
 """By [p, a], for a more sites below a row of p: one for each row and each column beyond p."""
 

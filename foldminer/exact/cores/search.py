@@ -5,7 +5,7 @@ each way to split the H into a core, which is the largest cluster, and strays, t
 asks how few runs the strays could have if they were the only H. Few splits survive that.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import islice
 from math import inf
 from typing import NamedTuple
@@ -18,7 +18,13 @@ from foldminer.exact.cores.plans import core_plan, whole_plan
 from foldminer.exact.cores.rows import MAX_WIDTH
 from foldminer.exact.cores.shapes import Query, shape_batches
 from foldminer.exact.cores.sieve import passes, start_sieve
-from foldminer.exact.cores.threading import SIDES, Strays, start_threading, thread
+from foldminer.exact.cores.threading import (
+    SIDES,
+    Strays,
+    back_to_last_stray,
+    start_threading,
+    thread,
+)
 from foldminer.exact.groups import LARGE_LOG_WORK, HpSearch, backwards, fewest_runs, stray_choices
 from foldminer.lattice import Chain, Conformation
 from foldminer.lattice.bounds import ceil_sqrt
@@ -58,7 +64,7 @@ class CoreSearch(HpSearch):
 
     def expected_log_work(self, energy: int) -> float:
         """PHP allow more shapes; HPH and HPPH fewer."""
-        h, each = self._group, self.weights
+        h, each = self.group, self.weights
         runs = self._runs(energy)
         spare = runs - ceil_sqrt(4 * h.bit_count())
         waste = min(wasted_sides(h, runs, self._length))
@@ -69,27 +75,27 @@ class CoreSearch(HpSearch):
         return shape + (each.php * php + each.hph * hph + each.hpph * hpph) + each.constant
 
     def _runs(self, energy: int) -> int:
-        return groups.runs_plus_contacts(self._group) + energy // self.gain
+        return groups.runs_plus_contacts(self.group) + energy // self.gain
 
     def tasks(self, energy: int) -> Iterator[Task[Conformation]]:
         """Between them they find a fold if one has `energy`, given that none has less."""
         parts = 1 if self.expected_log_work(energy) < LARGE_LOG_WORK else _PARTS
         for part in range(parts):
-            yield self._fold(self._group, self._runs(energy), 0, part, parts)
+            yield self._fold(self.group, self._runs(energy), 0, part, parts)
         yield from self.stray_tasks(energy)
 
     def stray_tasks(self, energy: int) -> Iterator[Task[Conformation]]:
         """They find a fold of `energy` or less whose H form several clusters, if there is one."""
         runs = self._runs(energy)
-        choices = stray_choices(self._group, runs)
-        if backwards(self._group, self._length) == self._group:
+        choices = stray_choices(self.group, runs)
+        if backwards(self.group, self._length) == self.group:
             choices = (strays for strays in choices if strays <= backwards(strays, self._length))
         while batch := list(islice(choices, _SPLITS_A_TASK)):
             yield self._fold_with_strays(batch, runs)
 
     def _fold_with_strays(self, choices: list[int], runs: int) -> Task[Conformation]:
         for strays in choices:
-            core = self._group ^ strays
+            core = self.group ^ strays
             for core_runs in (yield from self._core_runs(core, strays, runs)):
                 if fold := (yield from self._fold(core, core_runs, runs - core_runs)):
                     return fold
@@ -165,13 +171,14 @@ class CoreSearch(HpSearch):
     ) -> Task[Conformation]:
         if not (yield from self._has_shape(core, runs)):
             return None
-        strays = self._group ^ core
+        strays = self.group ^ core
         limits = (yield from self._limits(strays, stray_runs)) if strays else Strays()
         plan = whole_plan(core, strays, self._length)
         query = self._query(core, runs)._replace(part=part, parts=parts)
-        sites = yield from self._first_threading(query, plan, limits)
-        if sites is None:
-            return None
+        sites = yield from self._first_threading(query, plan, limits, self.on_fold)
+        return None if sites is None else self._conformation(sites)
+
+    def _conformation(self, sites: np.ndarray) -> Conformation:
         directions = [SIDES.index(step) for step in np.diff(sites).tolist()]
         return Conformation.from_directions(self._lattice, np.array(directions))
 
@@ -180,7 +187,13 @@ class CoreSearch(HpSearch):
         joined = not (yield from self._can_split(strays, runs))
         return Strays(runs, *wasted_sides(strays, runs, self._length), longest, joined)
 
-    def _first_threading(self, query: Query, plan: np.ndarray, strays: Strays) -> Task[np.ndarray]:
+    def _first_threading(
+        self,
+        query: Query,
+        plan: np.ndarray,
+        strays: Strays,
+        on_fold: Callable[[Conformation], bool] | None = None,
+    ) -> Task[np.ndarray]:
         """The residues' sites in the first threading of any core that completes `plan`."""
         # A limited budget is too little to repay compiling the sieve.
         sieve = start_sieve(plan, self._length) if self._budget.work == inf else None
@@ -195,6 +208,8 @@ class CoreSearch(HpSearch):
                 found, taken, work = thread(state, shapes, slice_size(self._budget))
                 yield work
                 if found:
-                    return state.sites[:-1]
+                    if not (on_fold and on_fold(self._conformation(state.sites[:-1]))):
+                        return state.sites[:-1]
+                    back_to_last_stray(state)
                 shapes = shapes[taken:]
         return None

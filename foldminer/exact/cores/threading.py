@@ -78,6 +78,16 @@ def start_threading(plan: np.ndarray, length: int, area: int, strays: Strays) ->
     )
 
 
+def back_to_last_stray(state: Threading) -> None:
+    """After a fold, pass over all the others that have the same sites of H."""
+    last = max(np.flatnonzero(state.plan["role"] == STRAY_ROLE), default=-1)
+    later = state.plan["residue"][last + 1 :]
+    state.cells[state.sites[later]] &= TAKEN - 1
+    state.sites[later] = 0
+    state.cursor["move"] = last
+    state.cursor["active"] = last >= 0
+
+
 @lru_cache(maxsize=64)
 def _steps_within(reach: int) -> tuple[np.ndarray, np.ndarray]:
     """(d + 1)**2 steps have a length of at most d and of d's parity."""

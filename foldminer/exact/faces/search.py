@@ -49,7 +49,7 @@ class FaceSearch(HpSearch):
     def expected_log_work(self, energy: int) -> float:
         each = self.weights
         less, more = sorted(self._target(energy).waste)
-        size = each.residue * self._length + each.h * self._group.bit_count()
+        size = each.residue * self._length + each.h * self.group.bit_count()
         return each.constant + size + each.lesser_waste * less + each.greater_waste * more
 
     def tasks(self, energy: int) -> Iterator[Task[Conformation | Overflow]]:
@@ -60,7 +60,7 @@ class FaceSearch(HpSearch):
             yield self._task(target, partials)
 
     def _target(self, energy: int) -> Target:
-        return target_for(self._group, self._length, -(energy // self.gain))
+        return target_for(self.group, self._length, -(energy // self.gain))
 
     def _task(self, target: Target, partials: np.ndarray) -> Task[Conformation | Overflow]:
         scratch, stack = new_scratch(), _new_stack(target)
@@ -74,7 +74,9 @@ class FaceSearch(HpSearch):
             if status == _FOUND:
                 steps = np.diff(lines_of(stack[_CURRENT])).T.tolist()
                 directions = np.array([_STEPS.index(step) for step in steps])
-                return Conformation.from_directions(self._lattice, directions)
+                fold = Conformation.from_directions(self._lattice, directions)
+                if not (self.on_fold and self.on_fold(fold)):
+                    return fold
             if status == NEAR_BORDER:
                 if not recentre(stack[_CURRENT], scratch.wanted):
                     return Overflow()

@@ -36,14 +36,15 @@ def header_lines(descriptors: Iterable[str], options: FoldOptions) -> Lines:
     return Lines(0, {FOLDS_JSONL: "", FOLDS_TSV: header("tsv", options), DESCRIPTORS: names})
 
 
-def batch_lines(batch: ResultBatch, ranked: bool) -> Lines:
+def batch_lines(batch: ResultBatch, options: FoldOptions) -> Lines:
+    ranked = options.is_ranked
     rows = (
         tsv_line((*(getattr(fold_of(fold), name) for name in key_columns(ranked)), *values))
         for fold, values in zip(batch.results, batch.descriptors, strict=True)
     )
     tables = {
-        FOLDS_JSONL: listing(batch.results, "jsonl"),
-        FOLDS_TSV: listing(batch.results, "tsv"),
+        FOLDS_JSONL: listing(batch.results, "jsonl", options),
+        FOLDS_TSV: listing(batch.results, "tsv", options),
     }
     return Lines(batch.records, tables | {DESCRIPTORS: "".join(rows)})
 

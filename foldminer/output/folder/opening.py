@@ -38,6 +38,7 @@ def open_folder(
             WaitingBatches(folder / names.WAITING).remove()
             wanted.write(folder)
         elif manifest.foldminer != __version__ and manifest.records_done < manifest.records:
+            WaitingBatches(folder / names.WAITING).remove()  # it may have cut other batches
             note(f"{folder} was begun by foldminer {manifest.foldminer}, whose folds are kept")
         yield ResultsFolder(owner, manifest or wanted, headers)
 

@@ -1,0 +1,158 @@
+"""A core laid on a flat array of cells, and where it lets the anchors go.
+
+The *nodes* are the sites that anchors can take: those of the core, then its nooks. A set of
+nodes is a row of words, with a bit for each.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from foldminer._numba.bits import popcount, signed, unsigned
+from foldminer._numba.jit import step
+from foldminer.exact.filling.plan import LONE_KIND, LONGEST_GAP, TEAMS, Plan
+from foldminer.lattice import Lattice
+
+TOUCHING = 15
+"""The low bits of a cell count its neighbours in the core. Above them are these flags."""
+IN_CORE, TAKEN, STRAY, _SEEN = 16, 32, 64, 128
+
+
+class Board(NamedTuple):
+    """Its side is so long that a fold and its core never meet themselves round an edge."""
+
+    steps: np.ndarray
+    bipartite: bool
+    cells: np.ndarray
+    node_at: np.ndarray
+    """By site, counted from 1, or 0."""
+    sites: np.ndarray
+    """By node."""
+    size: np.ndarray
+    """The count of nodes, and that of the words in a set of them."""
+    suits: np.ndarray
+    """By team, the nodes that its members could take."""
+    links: np.ndarray
+    """By gap and node, the nodes that a loop of that many residues, or fewer, could lead to."""
+    queue: np.ndarray
+
+
+def new_board(lattice: Lattice, side: int, core_size: int) -> Board:
+    steps = lattice.flat_steps(side)
+    cells = 2 * (side + LONGEST_GAP + 1) * int(abs(steps).max())
+    most_nodes = core_size + core_size * len(steps) // 2
+    words = most_nodes // 64 + 1
+    return Board(
+        steps,
+        lattice.bipartite,
+        np.zeros(cells, np.uint8),
+        np.zeros(cells, np.int16),
+        np.zeros(most_nodes, np.int64),
+        np.zeros(2, np.int64),
+        np.zeros((TEAMS, words), np.int64),
+        np.zeros((LONGEST_GAP + 1, most_nodes, words), np.int64),
+        np.zeros((2 * LONGEST_GAP + 3) ** 3, np.int64),
+    )
+
+
+@step
+def add_node(nodes: np.ndarray, node: int) -> None:
+    nodes[unsigned(node >> 6)] |= signed(1 << (node & 63))
+
+
+@step
+def count_nodes(nodes: np.ndarray, words: int) -> int:
+    count = 0
+    for word in range(words):
+        count += popcount(nodes[word])
+    return count
+
+
+@step
+def lay_core(board: Board, plan: Plan, core: np.ndarray) -> None:
+    """Take the last core off the cells and put this one on, with its first site in the middle."""
+    for node in range(board.size[0]):
+        site = board.sites[node]
+        board.node_at[unsigned(site)] = board.cells[unsigned(site)] = 0
+        for offset in board.steps:
+            board.cells[unsigned(site + offset)] = 0
+    has_lone = plan.team_sizes[2 * LONE_KIND] + plan.team_sizes[2 * LONE_KIND + 1] > 0
+    count = len(core)
+    for node in range(len(core)):
+        board.sites[node] = len(board.cells) // 2 + core[node] - core[0]
+        board.cells[unsigned(board.sites[node])] = IN_CORE
+    for node in range(len(core)):
+        for offset in board.steps:
+            site = board.sites[node] + offset
+            board.cells[unsigned(site)] += 1
+            if has_lone and board.cells[unsigned(site)] == 2:
+                board.sites[count] = site
+                count += 1
+    for node in range(count):
+        board.node_at[unsigned(board.sites[node])] = node + 1
+    board.size[0] = count
+    board.size[1] = (count + 63) // 64
+
+
+@step
+def suits_teams(board: Board, plan: Plan, phase: int) -> bool:
+    """Fill in `suits`, with even residues on sites of parity `phase`. Has each team enough?"""
+    for team in range(TEAMS):
+        for word in range(board.size[1]):
+            board.suits[team, word] = 0
+    for node in range(board.size[0]):
+        site = board.sites[node]
+        cell = board.cells[unsigned(site)]
+        parity = (site ^ phase) & board.bipartite
+        if cell & IN_CORE:
+            exposed = len(board.steps) - (cell & TOUCHING)
+            for kind in range(min(exposed + 1, LONE_KIND)):
+                add_node(board.suits[2 * kind + parity], node)
+        else:
+            add_node(board.suits[2 * LONE_KIND + parity], node)
+    for team in range(TEAMS):
+        if count_nodes(board.suits[team], board.size[1]) < plan.team_sizes[team]:
+            return False
+    return True
+
+
+@step
+def link_nodes(board: Board) -> int:
+    """Fill in `links`, and return the count of sites visited."""
+    visited = 0
+    for node in range(board.size[0]):
+        for gap in range(LONGEST_GAP + 1):
+            for word in range(board.size[1]):
+                board.links[gap, node, word] = 0
+        for offset in board.steps:
+            other = board.node_at[unsigned(board.sites[node] + offset)]
+            if other:
+                add_node(board.links[0, node], other - 1)
+        if board.cells[unsigned(board.sites[node])] & IN_CORE:
+            visited += _link_by_loops(board, node)
+    return visited
+
+
+@step
+def _link_by_loops(board: Board, node: int) -> int:
+    """Search outwards from a site of the core, breadth first, through sites outside it."""
+    board.queue[0] = board.sites[node]
+    start, end = 0, 1
+    for gap in range(LONGEST_GAP + 1):
+        stop = end
+        for index in range(start, stop):
+            for offset in board.steps:
+                site = board.queue[unsigned(index)] + offset
+                cell = board.cells[unsigned(site)]
+                if gap > 0 and cell & IN_CORE:
+                    add_node(board.links[gap, node], board.node_at[unsigned(site)] - 1)
+                elif gap < LONGEST_GAP and not cell & (IN_CORE | _SEEN):
+                    board.cells[unsigned(site)] = cell | _SEEN
+                    board.queue[unsigned(end)] = site
+                    end += 1
+        for word in range(board.size[1] * (gap > 1)):
+            board.links[gap, node, word] |= board.links[gap - 1, node, word]
+        start = stop
+    for index in range(1, end):
+        board.cells[unsigned(board.queue[index])] &= _SEEN - 1
+    return end
