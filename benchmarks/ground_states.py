@@ -16,7 +16,7 @@ from foldminer.lattice.budget import Budget
 from foldminer.thermo.contact_sets import contact_sets
 from foldminer.thermo.lookup import ground_states
 
-LENGTHS = {"square": 20, "triangular": 11, "cubic": 14, "fcc": 8, "diamond": 14}
+LENGTHS = {"square": 20, "triangular": 10, "cubic": 14, "fcc": 7, "diamond": 13}
 """On the square and cubic lattices, long enough that HP goes to the searches by cores and faces."""
 MODELS = ("hp", "hpc", "hpnx", "hhpnx", "mj1985", "mj1996")
 MOST_COMPARED = 20
@@ -34,6 +34,7 @@ def count_published(names: list[str]) -> None:
 def check(name: str, count: int) -> None:
     """Three chains in four are HP. Each search starts from a straight chain."""
     lattice, random, wrong = get_lattice(name), Random(name), 0
+    began = time.process_time()
     for index in range(count):
         model = get_model("hp" if index % 4 else random.choice(MODELS[1:]))
         length = LENGTHS[name] - (0 if index % 4 else 3)
@@ -51,7 +52,9 @@ def check(name: str, count: int) -> None:
             and len(folds) == min(found.count, MOST_COMPARED)
             and {one.energy_units(chain) for one in folds} == {lowest}
         )
-    print(f"{name}: {wrong} of {count} chains differ from enumeration", flush=True)
+    print(
+        f"{name}: {wrong} of {count} chains differ, {time.process_time() - began:.0f} s", flush=True
+    )
 
 
 def fold_all(length: int) -> None:

@@ -15,7 +15,7 @@ from foldminer.exact.cores.search import CoreSearch
 from foldminer.exact.faces.search import FaceSearch, Overflow
 from foldminer.exact.watching import WORK_PER_SECOND, Watch, standing, watched
 from foldminer.lattice import Chain, Conformation
-from foldminer.lattice.bounds import LONGEST_PROVEN, lower_bound
+from foldminer.lattice.bounds import LONGEST_PROVEN, lower_bound, refined_bound
 from foldminer.lattice.budget import Budget
 from foldminer.runner.race import OutOfBudget, Result, Task, first_result
 
@@ -51,6 +51,7 @@ def prove(
     bound, energy = lower_bound(chain), best.energy_units(chain)
     if bound == energy or _too_long(chain, budget):
         return Proof(best, bound)
+    bound = refined_bound(chain)
     threads = threads if budget.work == inf else 1
     stride = -((bound - energy) // _BOUND_STEPS)
     searches = hp_searches(chain, budget)

@@ -5,6 +5,7 @@ counts as no gain. A *face* of a residue is a neighbour site that none of its bo
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import inf, isqrt
 
 import numpy as np
@@ -13,6 +14,9 @@ from foldminer.lattice.chain import Chain
 
 LONGEST_PROVEN = 200
 """Longer chains get these bounds and no exact search."""
+_PRICE_PARTS = 64
+"""Prices are whole multiples of this part of a unit."""
+_PRICE_TURNS, _FIRST_STRIDE, _STRIDE_DECAY, _MOMENTUM = 100, 0.05, 0.96, 0.7
 
 
 def lower_bound(chain: Chain) -> int:
@@ -88,3 +92,36 @@ def _by_prices(chain: Chain, gains: np.ndarray, contacts: int) -> int:
     for kind in np.argsort(-supply, kind="stable"):
         prices[:, kind] = np.maximum((owed[:, kind] - prices).max(axis=1), own[:, kind])
     return int((2 * fees * contacts + prices @ supply).min()) // 2
+
+
+@lru_cache(maxsize=8)
+def refined_bound(chain: Chain) -> int:
+    """As `lower_bound`, but tighter where gains differ. It takes time in the square of the length.
+
+    Each residue has its own price, and a pair may gain more than the fee and its prices cover:
+    it touches at most once, so that surplus is paid once. Pairs that cannot touch need nothing.
+    Any fee and prices that are not negative give a true limit, so the search for them can be rough.
+    """
+    gains = np.maximum(-chain.model.matrix, 0)[np.ix_(chain.classes, chain.classes)]
+    apart = abs(np.arange(len(chain))[:, None] - np.arange(len(chain)))
+    gains *= (apart > 1) & ((apart % 2 == 1) | (not chain.lattice.bipartite))
+    if len(np.unique(gains)) <= 2:
+        return lower_bound(chain)
+    supply, contacts = faces(chain), most_contacts(chain, gains.any(axis=0))
+    scale = _PRICE_PARTS * int(gains.max())
+    fee, *prices = (scale * _good_prices(gains / gains.max(), supply, contacts)).astype(np.int64)
+    surplus = np.maximum(_PRICE_PARTS * gains - fee - np.add.outer(prices, prices), 0)
+    most_gain = int(fee * contacts + supply @ prices + surplus.sum() // 2) // _PRICE_PARTS
+    return max(lower_bound(chain), -most_gain)
+
+
+def _good_prices(gains: np.ndarray, supply: np.ndarray, contacts: int) -> np.ndarray:
+    """The fee, then the prices. Each rises while more pairs have a surplus than it allows."""
+    allowed = np.append(max(contacts, 1), supply)
+    values, speed = np.append(0, gains.max(axis=0) / 2), 0.0
+    for turn in range(_PRICE_TURNS):
+        wanted = (gains - values[0] > np.add.outer(values[1:], values[1:])).sum(axis=0)
+        excess = np.clip(np.append(wanted.sum() / 2, wanted) / allowed - 1, -1, 1)
+        speed = _MOMENTUM * speed + _FIRST_STRIDE * _STRIDE_DECAY**turn * excess
+        values = np.maximum(values + speed, 0)
+    return values

@@ -15,7 +15,7 @@ from foldminer.exact import branching, prove
 from foldminer.exact.cores import search as cores
 from foldminer.exact.faces import search as faces
 from foldminer.lattice import LATTICES, Chain, Conformation, Lattice
-from foldminer.lattice.bounds import lower_bound
+from foldminer.lattice.bounds import lower_bound, refined_bound
 from foldminer.lattice.budget import Budget, Stopped
 from foldminer.runner.race import first_result
 from tests.exact.brute import (
@@ -53,7 +53,13 @@ def test_bound_and_proof_agree_with_enumeration(lattice, model):
     random = Random(1)
     for length in [*range(1, LONGEST[lattice]), *[LONGEST[lattice]] * 25]:
         chain = random_chain(random, length, lattice, model)
-        assert lower_bound(chain) <= optimum(chain) == proven_energy(chain), chain.pattern
+        assert lower_bound(chain) <= refined_bound(chain) <= optimum(chain), chain.pattern
+        assert optimum(chain) == proven_energy(chain), chain.pattern
+
+
+def test_prices_by_residue_tighten_the_bound_of_a_matrix():
+    chain = chain_of("FATMRYPSDSDE", "fcc", "mj1996")
+    assert lower_bound(chain) < refined_bound(chain) <= -6997  # the optimum
 
 
 def test_every_pattern_of_eleven(only_one_search):

@@ -7,7 +7,7 @@ from math import inf, log
 
 import numpy as np
 
-from foldminer.exact.cores.dense import dense_cores, search_work
+from foldminer.exact.cores.dense import TRIES, dense_cores, search_work
 from foldminer.exact.cores.polycubes import Box, boxes, polycubes
 from foldminer.exact.filling.plan import make_plan
 from foldminer.exact.filling.search import Filler
@@ -21,7 +21,7 @@ _LOG_WORK, _LOG_WORK_A_SITE, _LOG_WORK_A_RUN = 8.5, 0.1, 1.8
 """The logarithm of the work: a constant, and what each H and each spare run add."""
 _FIRST_EFFORT = 30
 """The work that a guessed core gets in the first round, for each pair of residues."""
-_EFFORT_GROWTH = 0.5  # the power of the round
+_EFFORT_GROWTH = 0.25  # the power of the round
 _MOST_GUESSING = 2e9
 
 
@@ -117,12 +117,10 @@ class DenseSearch(HpSearch):
             yield _pay(search_work(size))
             plan = make_plan(self._lattice, self._length, self.group, 0, 0, target)
             filler = Filler(self._lattice, self._length, plan, self._budget)
-            for index, core in enumerate(self._cores(target, turn)):
+            cores = dense_cores(self._lattice, size, self._pairs(target), turn)
+            for seed, core in enumerate(cores, turn * TRIES):
                 left -= effort
-                yield _fill(filler, core, effort, seed=(turn << 8) + index)
-
-    def _cores(self, energy: int, seed: int) -> np.ndarray:
-        return dense_cores(self._lattice, self.group.bit_count(), self._pairs(energy), seed)
+                yield _fill(filler, core, effort, seed)
 
 
 def _pay(work: int) -> Task[Conformation]:

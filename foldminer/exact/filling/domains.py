@@ -12,8 +12,6 @@ from foldminer._numba.jit import step
 from foldminer.exact.filling.board import Board, add_node, count_nodes
 from foldminer.exact.filling.plan import LONE_KIND, LONGEST_GAP, TEAMS, Plan
 
-_LONE_DELAY = 4
-"""A lone P is chosen as if its domain were so many times as large, since H decide more."""
 _NOISE = 3
 """The most, in rival anchors, by which chance shifts the choice of a node."""
 _NONE = 1 << 30
@@ -26,6 +24,10 @@ class Domains(NamedTuple):
     sizes: np.ndarray
     """That which each domain had when its consequences were last drawn."""
     union: np.ndarray
+    failures: np.ndarray
+    """By anchor, 1 more than the cases that failed over it. Such anchors are placed early."""
+    chosen: np.ndarray
+    """By case, the anchor that was placed, or barred from a node, to make it."""
 
 
 def new_domains(plan: Plan, board: Board) -> Domains:
@@ -34,6 +36,8 @@ def new_domains(plan: Plan, board: Board) -> Domains:
         np.zeros((count + 1, count, words), np.int64),
         np.zeros((count + 1, count), np.int64),
         np.zeros(words, np.int64),
+        np.ones(count, np.int64),
+        np.zeros(count + 1, np.int64),
     )
 
 
@@ -59,6 +63,7 @@ def narrow(domains: Domains, plan: Plan, board: Board, case: int) -> tuple[bool,
             anchor = turn if sweeps & 1 else count - 1 - turn
             size = count_nodes(nodes[anchor], words)
             if size == 0:
+                domains.failures[anchor] += 1
                 return False, work
             if size != sizes[anchor]:
                 sizes[anchor] = size
@@ -156,18 +161,19 @@ def _is_lone(plan: Plan, anchor: int) -> bool:
 
 @step
 def split(domains: Domains, plan: Plan, board: Board, case: int, seed: int) -> bool:
-    """Put an anchor on a node in the next case, and bar it from there in this one.
+    """Put an H on a node in the next case, and bar it from there in this one.
 
-    Returns False if every anchor has its node already.
+    Returns False if every H has its node already.
     """
-    anchor, least = -1, _NONE
+    anchor, least = -1, float(_NONE)
     for each in range(len(plan.anchors)):
         size = domains.sizes[case, each]
-        weight = size * (_LONE_DELAY if _is_lone(plan, each) else 1)
-        if size > 1 and weight < least:
+        weight = size / domains.failures[each]
+        if size > 1 and weight < least and not _is_lone(plan, each):
             anchor, least = each, weight
     if anchor < 0:
         return False
+    domains.chosen[case] = domains.chosen[case + 1] = anchor
     nodes, chosen = domains.nodes[case], domains.nodes[case + 1]
     node = _least_wanted(nodes, anchor, board.size[1], seed)
     for each in range(len(plan.anchors)):
@@ -198,7 +204,7 @@ def _least_wanted(nodes: np.ndarray, anchor: int, words: int, seed: int) -> int:
 
 @step
 def node_of(domains: Domains, case: int, anchor: int) -> int:
-    """The one node of a placed anchor."""
+    """The first node of a domain."""
     word = 0
     while domains.nodes[case, anchor, word] == 0:
         word += 1

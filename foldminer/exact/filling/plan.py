@@ -1,7 +1,7 @@
 """What filling works out once for a chain and a choice of strays.
 
-An *anchor* is an H of the core, or a lone P between two of them. Anchors are placed first. All
-other residues lie in *loops* outside the core, of which the two tails are a kind.
+An *anchor* is an H of the core, or a lone P between two of them. The H are placed first, so
+that every lone P has a site. Then the *loops* outside the core are laid, lone P and tails included.
 """
 
 from functools import lru_cache
@@ -39,6 +39,8 @@ class Plan(NamedTuple):
     team_sizes: np.ndarray
     moves: np.ndarray
     """They lay the loops."""
+    farthest: int
+    """Steps beyond this many all have a nearness of 0."""
     stray_pairs: int
     """The neighbouring pairs among the strays, bonded ones included."""
     energy: int
@@ -61,10 +63,12 @@ def make_plan(
         anchors.append((residue, teams[-1], sum(1 << team for team in teams), gap))
     table = np.array(anchors, _ANCHOR)
     sizes = ((table["teams"][:, None] >> np.arange(TEAMS)) & 1).sum(axis=0)
-    return Plan(table, sizes, _moves(length, core | lone, strays), stray_pairs, energy)
+    longest = max((last - first + 1 for first, last in spans_of(outside)), default=1)
+    farthest = min(longest, _FARTHEST)
+    return Plan(table, sizes, _moves(length, core, strays, farthest), farthest, stray_pairs, energy)
 
 
-def _moves(length: int, placed: int, strays: int) -> np.ndarray:
+def _moves(length: int, placed: int, strays: int, farthest: int) -> np.ndarray:
     """What is most likely to fail comes first: short loops, the ends of the others, strays."""
     loops = sorted(spans_of(((1 << length) - 1) & ~placed), key=lambda loop: loop[1] - loop[0])
     short, ends, with_strays, plain = [], [], [], []
@@ -86,7 +90,7 @@ def _moves(length: int, placed: int, strays: int) -> np.ndarray:
     for residue, way in short + ends + with_strays + plain:
         beyond = range(residue + way, length if way > 0 else -1, way)
         goal = next((other for other in beyond if (placed >> other) & 1), None)
-        nearness = 0 if goal is None else _farthest(length) + 1 - abs(goal - residue)
+        nearness = 0 if goal is None else farthest + 1 - abs(goal - residue)
         placed |= 1 << residue
         is_stray = (strays >> residue) & 1
         is_last = is_stray and not strays & ~placed
@@ -94,18 +98,14 @@ def _moves(length: int, placed: int, strays: int) -> np.ndarray:
     return np.array(moves, _MOVE)
 
 
-def _farthest(length: int) -> int:
-    return min(length, _FARTHEST)
-
-
 @lru_cache(maxsize=8)
-def nearness_table(lattice: Lattice, length: int, side: int) -> np.ndarray:
+def nearness_table(lattice: Lattice, side: int, farthest: int) -> np.ndarray:
     """By the difference of two sites, counted from the middle: 1 less for each step, down to 0."""
     steps = lattice.flat_steps(side)
-    middle = (length + side) * int(abs(steps).max())
+    middle = 2 * side * int(abs(steps).max())
     table = np.zeros(2 * middle + 1, np.int8)
     shell = np.array([middle])
-    for nearness in range(_farthest(length) + 1, 0, -1):
+    for nearness in range(farthest + 1, 0, -1):
         table[shell] = nearness
         around = (shell[:, None] + steps).ravel()
         shell = np.unique(around[table[around] == 0])

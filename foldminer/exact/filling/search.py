@@ -1,4 +1,4 @@
-"""Every way to fill a core with a chain: place the anchors, then lay the loops round them."""
+"""Every way to fill a core with a chain: place its H, then lay the loops round them."""
 
 from math import inf
 from typing import NamedTuple
@@ -34,7 +34,7 @@ from foldminer.lattice.budget import Budget
 from foldminer.runner.race import Task, slice_size
 
 _START_WORK, _SYMMETRY_WORK = 3000, 5000
-_NARROWINGS_A_UNIT = 8
+_NARROWINGS_A_UNIT, _BLAMES_A_UNIT = 24, 8
 _SIDE_ROUNDING = 7
 """Sides are rounded up to all these bits, so that they are odd and share their tables."""
 
@@ -43,6 +43,7 @@ _CURSOR = integer_record(
     "is_linked",  # whether the links of this core are known
     "case",  # the top of the stack of domains, or -1 between cores
     "move",  # the move of the loops that is next, or -1 while anchors are placed
+    "fruitful",  # the moves before this one have led to a fold since they were first made
     "seed",
 )
 _LAID = integer_record("direction pairs")
@@ -61,6 +62,8 @@ class _State(NamedTuple):
     """By residue."""
     directions: np.ndarray
     laid: np.ndarray
+    blamed: np.ndarray
+    """By move, the earlier moves on which its failures so far depend."""
     cursor: np.ndarray
 
 
@@ -114,11 +117,12 @@ class Filler:
             new_domains(plan, board),
             cores @ side ** np.arange(lattice.dimensions),
             np.ascontiguousarray(symmetries),
-            nearness_table(lattice, length, side),
+            nearness_table(lattice, side, plan.farthest),
             np.zeros(length, np.int64),
             np.zeros(length, np.int64),
             np.zeros(len(plan.moves) + 1, _LAID),
-            np.array([(0, 0, -1, -1, 0)], _CURSOR),
+            np.zeros((len(plan.moves) + 1, len(plan.moves)), np.bool_),
+            np.array([(0, 0, -1, -1, 0, 0)], _CURSOR),
         )
 
 
@@ -172,14 +176,14 @@ def _place_anchors(state: _State) -> int:
     cursor, plan, board = state.cursor[0], state.plan, state.board
     survives, work = narrow(state.domains, plan, board, cursor.case)
     if not survives:
+        state.domains.failures[state.domains.chosen[cursor.case]] += 1
         cursor.case -= 1
     elif split(state.domains, plan, board, cursor.case, cursor.seed):
         cursor.case += 1
     else:
         for anchor in range(len(plan.anchors)):
             site = board.sites[node_of(state.domains, cursor.case, anchor)]
-            state.sites[plan.anchors[anchor].residue] = site
-            board.cells[unsigned(site)] |= TAKEN
+            state.sites[plan.anchors[anchor].residue] = site  # a lone P is laid anew, as a loop
         cursor.case -= 1
         cursor.move = 0
     return work * board.size[1] // _NARROWINGS_A_UNIT + 1
@@ -194,12 +198,17 @@ def _lay_loops(state: _State, finds: Finds, allowance: int) -> int:
         work += 1
         if move == len(plan.moves):
             _finish_fold(state, finds)
+            cursor.fruitful = move
+            move -= 1
+        elif _advance(state, move):
+            move += 1
+        elif move < cursor.fruitful:
+            cursor.fruitful = move
             move -= 1
         else:
-            move += 1 if _advance(state, move) else -1
+            work += move // _BLAMES_A_UNIT
+            move = _jump_back(state, move)
     cursor.move = move
-    for anchor in range(len(plan.anchors) * (move < 0)):
-        state.board.cells[unsigned(state.sites[plan.anchors[anchor].residue])] &= TAKEN - 1
     return work
 
 
@@ -230,6 +239,35 @@ def _advance(state: _State, index: int) -> bool:
         return True
     laid.direction = 0
     return False
+
+
+@step
+def _jump_back(state: _State, index: int) -> int:
+    """Undo all moves since the last that could be why this one led to no fold, and return that.
+
+    A move depends on its goal, on the residues on and around the site that it starts from, and
+    for a stray on the other strays. It also bears the blame that later moves have passed to it.
+    """
+    moves, sites, blamed = state.plan.moves, state.sites, state.blamed
+    move, middle = moves[index], len(state.nearness) // 2
+    last = -1
+    for earlier in range(index):
+        residue = moves[earlier].residue
+        nearness = state.nearness[unsigned(middle + sites[residue] - sites[move.beside])]
+        is_near = nearness >= state.nearness[middle] - 1
+        is_tied = residue == move.goal or (move.is_stray & moves[earlier].is_stray) > 0
+        if is_near or is_tied or blamed[index, earlier]:
+            blamed[index, earlier] = True
+            last = earlier
+    for earlier in range(last):
+        blamed[last, earlier] |= blamed[index, earlier]
+    for undone in range(last + 1, index + 1):
+        if state.laid[undone].direction:
+            state.board.cells[unsigned(sites[moves[undone].residue])] &= TAKEN - 1
+        state.laid[undone].direction = 0
+        for earlier in range(undone):
+            blamed[undone, earlier] = False
+    return last
 
 
 @step
