@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES)
     parser.add_argument("--chains", type=int, default=3180, help="besides those with DSSP labels")
-    parser.add_argument("--steps", type=int, default=9000, help="of the pair head")
+    parser.add_argument("--steps", type=int, default=7500, help="of the pair head")
     parser.add_argument("--start", choices=RELEASES, help="begin with this size's embedded blocks")
     parser.add_argument("--device", default="auto")
     given = parser.parse_args()

@@ -25,6 +25,7 @@ CONTACT_ANGSTROMS = 8
 RestraintsLike = str | PathLike[str] | Iterable[Sequence[float]]
 
 _RR_RECORD = re.compile(r"(PFRMAT|TARGET|AUTHOR|METHOD|REMARK|MODEL|RMODE|END)\b", re.IGNORECASE)
+_COMMENT = re.compile(r"^\s*(#|```).*|\s#\s.*")
 _WEIGHT_COLUMN = {3: 2, 5: 4, 13: 2}
 """By the cells in a row: plain or CASP14's RMODE 1, CASP's older form, and RMODE 2."""
 _WEIGHT_HEADING = re.compile(r"(?i)[wp]$|weight|prob|score|conf")
@@ -100,7 +101,7 @@ def as_disulfides(given: str | Iterable[Sequence[int]]) -> Restraints:
 
 def _read(path: str | PathLike[str]) -> Restraints:
     name = source_name(path)
-    lines = [line.partition("#")[0].strip() for line in read_lines(path)]
+    lines = [_COMMENT.sub("", line).strip() for line in read_lines(path)]
     is_rr = any(line.upper().startswith("PFRMAT") for line in lines[:100])
     if sum(line.upper().startswith("MODEL") for line in lines) > 1:
         raise InputError(f"{name} has several models; keep the one that is meant")
@@ -118,6 +119,7 @@ def _read(path: str | PathLike[str]) -> Restraints:
 def _numeric_rows(lines: list[str], name: str) -> Iterator[tuple[str, list[Any]]]:
     """Rows that start with a word are titles or headings, until the first that does not."""
     headings: list[str] | None = []
+    width = 0
     for number, row in split_rows(lines, name)[1]:
         place, cells = f"{name}, line {number}", cells_of(row.rstrip())
         if headings is not None and not any(map(fitting_marks, cells[:2])):
@@ -138,6 +140,8 @@ def _numeric_rows(lines: list[str], name: str) -> Iterator[tuple[str, list[Any]]
             raise InputError(
                 f"{place}: not two positions and a weight, nor CASP RR: {listed(cells)}"
             )
+        if (width := width or len(values)) != len(values):
+            raise InputError(f"{place}: {len(values)} numbers, but the rows above have {width}")
         if len(values) == 5 and (values[2] or 0) >= CONTACT_ANGSTROMS:
             raise InputError(f"{place}: a distance of {cells[2]} or more is no contact")
         yield place, values[:2] + ([values[_WEIGHT_COLUMN[len(values)]]] if values[2:] else [])

@@ -123,6 +123,5 @@ PREDICTION_FILES: dict[str, Callable[[Prediction], str]] = {
     ".cif": lambda prediction: as_mmcif(molecule(prediction)),
     ".rr": casp_rr,
     ".contacts.svg": contact_map,
-    ".lattice.pdb": lattice_pdb,
 }
 """By suffix."""

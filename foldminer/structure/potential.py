@@ -16,8 +16,8 @@ class Tuning(NamedTuple):
 
     floor: float = 0.001
     """Added to each probability, so that one wrong prediction cannot cost much."""
-    background: float = 3.0
-    """Any two residues are likelier far than near: a bin's volume grows by this power."""
+    background: float = 2.5
+    """Any two residues are likelier far than near, by about this power of the distance."""
     clash_distance: float = 4.5
     clash_weight: float = 3.0
     direction_weight: float = 0.25

@@ -68,7 +68,7 @@ def test_a_shuffled_sequence_is_said_to_be_untrustworthy_in_every_file(predictio
     real, shuffled, _ = predictions
     assert shuffled.confidence < 0.4 < real.confidence and "probably wrong" in repr(shuffled)
     assert shuffled.residue_confidence.mean() < real.residue_confidence.mean()
-    files = list((folder / "structures").glob("000002_shuffled*"))
+    files = list(folder.glob("*/000002_shuffled*"))
     assert len(files) == 5
     for path in (*files, folder / "report.html"):
         assert "low confidence" in path.read_text().lower()

@@ -96,7 +96,7 @@ def test_bpti_has_its_three_disulfides_on_any_number_of_threads(lattice):
         "5 55 0.5\n14 38 1\n",
         "Contacts of BPTI\r\n\r\nfirst;second;weight\r\n55;5;0,5\r\n14;38;1\r\n",
         "# from a paper\ni,j,p\n5,55,.5\n14,38,1.000\n38,14,1\n2,9,0\n",
-        "5\t55\t0.5\n14\t38\t\n",
+        "```\n5\t55\t0.5 # sure\n14\t38\t1\t\n```",
         f"PFRMAT RR\nTARGET T1\nMODEL 1\n{BPTI[:50]}\n{BPTI[50:]}\n"
         " 5  55 0 8 0.500\n14  38 0 8 1.000\nEND\n",
         "PFRMAT RR\nRMODE 2\n5 55 0.5" + " 0.1" * 10 + "\n14 38 1" + " 0.1" * 10,
@@ -116,6 +116,8 @@ def test_restraints_are_read_as_people_save_them(tmp_path, text):
         ("5 55 -1", [], "negative"),
         ("5 55 8 12 0.9", [], "no contact"),
         ("i j distance\n5 55 12", [], "if the third is a weight"),
+        ("5,55,0.5\n14,38,", [], "2 numbers, but the rows above have 3"),
+        ("5,55,#N/A", [], "line 1"),
         ("5 55\n6 x", [], "line 2"),
         ("PFRMAT RR\nACDEFG\n1 6 0 8 1", [], "another sequence"),
         ("", [], "no rows"),

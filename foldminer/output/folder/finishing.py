@@ -1,9 +1,9 @@
 """The files that are made from the finished tables."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from foldminer._io.text import note
 from foldminer._io.tsv import tsv_line
@@ -11,7 +11,7 @@ from foldminer.output.drawing import svg
 from foldminer.output.folder import durable, names
 from foldminer.output.folder.growing import ResultsFolder
 from foldminer.output.folder.lines import key_columns, read_results
-from foldminer.output.prediction import PREDICTION_FILES
+from foldminer.output.prediction import PREDICTION_FILES, lattice_pdb
 from foldminer.output.report import report
 from foldminer.output.structure import structure_file, structure_suffix
 from foldminer.results.patterns import Patterns
@@ -51,14 +51,15 @@ def finish(
 def _files_of_results(folder: Path, most: int) -> Iterator[tuple[str, Iterable[str]]]:
     """The name and text of each file of the first results. A text is made only when it is read."""
     for number, result in enumerate(islice(read_results(folder), most), 1):
-        writers: Mapping[str, Callable[[Any], str]]
+        writers: dict[tuple[str, str], Callable[[Any], str]]
         if isinstance(result, Prediction):
-            place, writers = names.STRUCTURES, PREDICTION_FILES
+            writers = {(names.STRUCTURES, suffix): one for suffix, one in PREDICTION_FILES.items()}
+            writers[names.DRAWINGS, ".pdb"] = lattice_pdb
         else:
-            place = names.DRAWINGS
-            writers = {".svg": svg, structure_suffix(result): lambda fold: structure_file(fold)[1]}
-        for suffix, write in writers.items():
-            yield names.drawing(number, result.id, suffix, place), map(write, [cast(Any, result)])
+            writers = {(names.DRAWINGS, ".svg"): svg}
+            writers[names.DRAWINGS, structure_suffix(result)] = lambda one: structure_file(one)[1]
+        for (place, suffix), write in writers.items():
+            yield names.drawing(number, result.id, suffix, place), map(write, [result])
 
 
 def _score_lines(patterns: Patterns, ranked: bool) -> Iterator[str]:
