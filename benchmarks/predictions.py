@@ -29,7 +29,7 @@ def solved_chains(data: Path, name: str) -> list[tuple[str, str, np.ndarray]]:
         return [(one.record.id, one.record.sequence, one.trace.ca) for one in solved]
     if name == "shuffled":
         chains = solved_chains(data, "structures") + solved_chains(data, "cameo")
-        shuffle = random.Random(0).sample
+        shuffle = random.Random(1).sample
         return [
             (id, "".join(shuffle(seq, len(seq))), ca) for id, seq, ca in chains if len(seq) <= SHORT
         ]
@@ -38,10 +38,10 @@ def solved_chains(data: Path, name: str) -> list[tuple[str, str, np.ndarray]]:
     return list(zip(arrays["ids"].tolist(), arrays["sequences"].tolist(), traces, strict=True))
 
 
-def measure(data: Path, name: str, language_model: str) -> pd.DataFrame:
+def measure(data: Path, name: str, language_model: str, longest: int) -> pd.DataFrame:
     rows = []
     for id, sequence, ca in solved_chains(data, name):
-        if len(sequence) > LONGEST_PREDICTED:
+        if len(sequence) > longest:
             print(f"{name}: {id} is left out, as it has {len(sequence):,} residues")
             continue
         began = time.process_time()
@@ -96,10 +96,13 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--language-model", default="650M")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--longest", type=int, default=LONGEST_PREDICTED)
     parser.add_argument("--rows", type=Path, help="write each chain's figures to this TSV")
     given = parser.parse_args()
     foldminer.predict("NLYIQWLKDGGPSSGRPPPS", language_model=given.language_model)
-    table = pd.concat(measure(given.data, name, given.language_model) for name in given.sets)
+    table = pd.concat(
+        measure(given.data, name, given.language_model, given.longest) for name in given.sets
+    )
     if given.rows:
         table.to_csv(given.rows, sep="\t", index=False)
     report(table)

@@ -17,7 +17,7 @@ from foldminer.pipeline import leave_lattice, prediction_budget, search_by_dista
 from foldminer.structure.confidence import signs_of
 from foldminer.structure.superposing import residue_lddt, tm_score
 
-SHUFFLED = 24
+SHUFFLED = 48
 """So many are also predicted with their letters shuffled, as examples of knowing nothing."""
 
 

@@ -88,8 +88,11 @@ def add_lattice(lattice: Lattice) -> None:
         raise OptionError(f"another lattice is already named {lattice.name}")
 
 
-def get_lattice(name: str) -> Lattice:
-    """Look a lattice up by name, in any letter case."""
+def get_lattice(name: str | Lattice) -> Lattice:
+    """Look a lattice up by name, in any letter case. One that is given whole is added."""
+    if isinstance(name, Lattice):
+        add_lattice(name)
+        return name
     try:
         return LATTICES[str(name).lower()]
     except KeyError:

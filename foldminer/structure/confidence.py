@@ -10,7 +10,8 @@ from foldminer.results.prediction import DISTANCE_BINS, PairEstimates
 from foldminer.structure.superposing import LDDT_RADIUS, tm_scale
 
 _LOCAL_SCALE = 1.4  # angstroms; the curve 1 / (1 + (error / this)²) is close to lDDT's four steps
-_NEAR_IN_CHAIN = 5
+_NEAR_IN_CHAIN = 11
+"""Residues further apart are never near within one helix, so a lone helix shows no packing."""
 _USUAL_LENGTH = 120
 
 

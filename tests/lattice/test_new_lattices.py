@@ -234,3 +234,16 @@ def test_a_definition_that_the_kernels_cannot_follow_is_refused(change, problem)
 def test_a_name_is_not_taken_over():
     with pytest.raises(foldminer.OptionError, match="already named"):
         add_lattice(replace(BCC, name="Square"))
+
+
+def test_a_lattice_may_be_given_whole(monkeypatch):
+    monkeypatch.setitem(LATTICES, "whole", None)
+    del LATTICES["whole"]
+    whole = replace(LATTICES["triangular"], name="whole")
+    found = foldminer.fold("HPHHH", lattice=whole, exact=True)
+    assert (found.lattice, found.energy) == (
+        "whole",
+        foldminer.fold("HPHHH", lattice="triangular").energy,
+    )
+    assert foldminer.score("HPHHH", found.moves, lattice=whole).energy == found.energy
+    assert foldminer.landscape("HPHHH", lattice=whole).lattice == "whole"
