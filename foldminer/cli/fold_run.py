@@ -27,8 +27,9 @@ from foldminer.runner.workers import open_workers
 from foldminer.sequences import Input
 
 _ROWS_OF_A_FOLDER = 20
+_PROVEN_BY_CORES = ("square", "cubic", "fcc")
 _QUICK_PROOF = {True: 50, False: 16}
-"""Residues up to which a proof takes under a minute: in square HP, and otherwise."""
+"""Residues up to which a proof takes under a minute: in HP on those lattices, and otherwise."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,9 @@ class Run:
         if isinstance(options, PredictOptions):
             remedy = "a GPU or a smaller --language-model"
         announce(self._activity.lower(), seconds, f"{remedy} is quicker")
-        is_classic = options.lattice == "square" and options.energy_model.name == "hp"
+        is_classic = options.lattice in _PROVEN_BY_CORES and options.energy_model.name == "hp"
         if (
             options.exact
-            and self.scheduler  # otherwise `ProofNotes` says more
             and not (options.time or options.box)
             and longest > _QUICK_PROOF[is_classic]
         ):

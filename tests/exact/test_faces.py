@@ -143,7 +143,7 @@ def test_cores_take_over_from_a_fold_too_wide_for_the_region(monkeypatch):
     chain = chain_of("PHPPH" + "P" * 31 + "HPPHPPHPPH")
     assert isinstance(find(chain, -6), search.Overflow)
     monkeypatch.setattr(search.FaceSearch, "expected_log_work", lambda *_: 0)
-    monkeypatch.setattr(exact, "_SMALL_LOG_WORK", 0)
+    monkeypatch.setattr(exact, "SMALL_LOG_WORK", 0)
     fold, bound = exact.prove(chain, straight(chain), Budget())
     assert avoids_itself(fold)
     assert fold.energy_units(chain) == bound == -5

@@ -9,8 +9,8 @@ import numpy as np
 
 from foldminer._numba.bits import lowest_bit, popcount, scramble, signed, unsigned
 from foldminer._numba.jit import step
-from foldminer.exact.filling.board import Board, add_node, count_nodes
 from foldminer.exact.filling.plan import LONE_KIND, LONGEST_GAP, TEAMS, Plan
+from foldminer.exact.filling.terrain import Terrain, add_node, count_nodes
 
 _NOISE = 3
 """The most, in rival anchors, by which chance shifts the choice of a node."""
@@ -30,8 +30,8 @@ class Domains(NamedTuple):
     """By case, the anchor that was placed, or barred from a node, to make it."""
 
 
-def new_domains(plan: Plan, board: Board) -> Domains:
-    count, words = len(plan.anchors), board.suits.shape[1]
+def new_domains(plan: Plan, terrain: Terrain) -> Domains:
+    count, words = len(plan.anchors), terrain.suits.shape[1]
     return Domains(
         np.zeros((count + 1, count, words), np.int64),
         np.zeros((count + 1, count), np.int64),
@@ -42,18 +42,18 @@ def new_domains(plan: Plan, board: Board) -> Domains:
 
 
 @step
-def start_domains(domains: Domains, plan: Plan, board: Board) -> None:
+def start_domains(domains: Domains, plan: Plan, terrain: Terrain) -> None:
     for anchor in range(len(plan.anchors)):
         domains.sizes[0, anchor] = _NONE
-        for word in range(board.size[1]):
-            domains.nodes[0, anchor, word] = board.suits[plan.anchors[anchor].team, word]
+        for word in range(terrain.size[1]):
+            domains.nodes[0, anchor, word] = terrain.suits[plan.anchors[anchor].team, word]
 
 
 @step
-def narrow(domains: Domains, plan: Plan, board: Board, case: int) -> tuple[bool, int]:
+def narrow(domains: Domains, plan: Plan, terrain: Terrain, case: int) -> tuple[bool, int]:
     """Apply the rules until nothing changes. Returns whether the case survives, and the work."""
     nodes, sizes = domains.nodes[case], domains.sizes[case]
-    count, words = len(plan.anchors), board.size[1]
+    count, words = len(plan.anchors), terrain.size[1]
     work = sweeps = 0
     is_settled = False
     while True:
@@ -68,7 +68,7 @@ def narrow(domains: Domains, plan: Plan, board: Board, case: int) -> tuple[bool,
             if size != sizes[anchor]:
                 sizes[anchor] = size
                 has_changed = True
-                work += _pass_on(nodes, domains.union, plan, board, anchor, size)
+                work += _pass_on(nodes, domains.union, plan, terrain, anchor, size)
         work += count
         if has_changed:
             is_settled = False
@@ -83,10 +83,10 @@ def narrow(domains: Domains, plan: Plan, board: Board, case: int) -> tuple[bool,
 
 @step
 def _pass_on(
-    nodes: np.ndarray, union: np.ndarray, plan: Plan, board: Board, anchor: int, size: int
+    nodes: np.ndarray, union: np.ndarray, plan: Plan, terrain: Terrain, anchor: int, size: int
 ) -> int:
     """The anchors before and after must be linked to this one, and none may share its node."""
-    words = board.size[1]
+    words = terrain.size[1]
     for other in range(max(anchor - 1, 0), min(anchor + 2, len(nodes))):
         gap = plan.anchors[min(anchor, other)].gap
         if other == anchor or gap > LONGEST_GAP:
@@ -99,7 +99,7 @@ def _pass_on(
                 node = unsigned(64 * own_word + lowest_bit(left))
                 left &= signed(left - 1)
                 for word in range(words):
-                    union[word] |= board.links[unsigned(gap), node, word]
+                    union[word] |= terrain.links[unsigned(gap), node, word]
         for word in range(words):
             nodes[other, word] &= union[word]
     if size > 1:
@@ -160,7 +160,7 @@ def _is_lone(plan: Plan, anchor: int) -> bool:
 
 
 @step
-def split(domains: Domains, plan: Plan, board: Board, case: int, seed: int) -> bool:
+def split(domains: Domains, plan: Plan, terrain: Terrain, case: int, seed: int) -> bool:
     """Put an H on a node in the next case, and bar it from there in this one.
 
     Returns False if every H has its node already.
@@ -175,10 +175,10 @@ def split(domains: Domains, plan: Plan, board: Board, case: int, seed: int) -> b
         return False
     domains.chosen[case] = domains.chosen[case + 1] = anchor
     nodes, chosen = domains.nodes[case], domains.nodes[case + 1]
-    node = _least_wanted(nodes, anchor, board.size[1], seed)
+    node = _least_wanted(nodes, anchor, terrain.size[1], seed)
     for each in range(len(plan.anchors)):
         domains.sizes[case + 1, each] = domains.sizes[case, each]
-        for word in range(board.size[1]):
+        for word in range(terrain.size[1]):
             chosen[each, word] = 0 if each == anchor else nodes[each, word]
     add_node(chosen[anchor], node)
     nodes[anchor, node >> 6] ^= chosen[anchor, node >> 6]

@@ -7,17 +7,6 @@ import numpy as np
 
 from foldminer._numba.bits import unsigned
 from foldminer._numba.jit import kernel, step
-from foldminer.exact.filling.board import (
-    IN_CORE,
-    STRAY,
-    TAKEN,
-    TOUCHING,
-    Board,
-    lay_core,
-    link_nodes,
-    new_board,
-    suits_teams,
-)
 from foldminer.exact.filling.domains import (
     Domains,
     narrow,
@@ -27,6 +16,17 @@ from foldminer.exact.filling.domains import (
     start_domains,
 )
 from foldminer.exact.filling.plan import Plan, nearness_table
+from foldminer.exact.filling.terrain import (
+    IN_CORE,
+    STRAY,
+    TAKEN,
+    TOUCHING,
+    Terrain,
+    lay_core,
+    link_nodes,
+    new_terrain,
+    suits_teams,
+)
 from foldminer.exact.finds import Collector, Finds, add_find, is_full, new_finds
 from foldminer.exact.groups import integer_record
 from foldminer.lattice import Conformation, Lattice
@@ -52,7 +52,7 @@ _LAID = integer_record("direction pairs")
 
 class _State(NamedTuple):
     plan: Plan
-    board: Board
+    terrain: Terrain
     domains: Domains
     cores: np.ndarray
     symmetries: np.ndarray
@@ -110,11 +110,11 @@ class Filler:
         lattice, length, plan = self._lattice, self._length, self._plan
         extent = int(cores.max() - cores.min()) * lattice.dimensions
         side = (length + extent + 2) | _SIDE_ROUNDING
-        board = new_board(lattice, side, cores.shape[1])
+        terrain = new_terrain(lattice, side, cores.shape[1])
         return _State(
             plan,
-            board,
-            new_domains(plan, board),
+            terrain,
+            new_domains(plan, terrain),
             cores @ side ** np.arange(lattice.dimensions),
             np.ascontiguousarray(symmetries),
             nearness_table(lattice, side, plan.farthest),
@@ -144,7 +144,7 @@ def _fill(state: _State, finds: Finds, allowance: int) -> tuple[bool, int]:
             work += _lay_loops(state, finds, allowance - work)
         elif cursor.case >= 0:
             work += _place_anchors(state)
-        elif cursor.tried < len(state.cores) << state.board.bipartite:
+        elif cursor.tried < len(state.cores) << state.terrain.bipartite:
             work += _take_core(state)
         else:
             return True, work
@@ -154,18 +154,18 @@ def _fill(state: _State, finds: Finds, allowance: int) -> tuple[bool, int]:
 @step
 def _take_core(state: _State) -> int:
     """On a bipartite lattice a core has two phases: its first site takes an even H, or an odd."""
-    cursor, board = state.cursor[0], state.board
-    phase = cursor.tried & board.bipartite
+    cursor, terrain = state.cursor[0], state.terrain
+    phase = cursor.tried & terrain.bipartite
     if phase == 0:
-        lay_core(board, state.plan, state.cores[cursor.tried >> board.bipartite])
+        lay_core(terrain, state.plan, state.cores[cursor.tried >> terrain.bipartite])
         cursor.is_linked = False
     cursor.tried += 1
-    work = board.size[0] // 2 + 1
-    if suits_teams(board, state.plan, phase):
+    work = terrain.size[0] // 2 + 1
+    if suits_teams(terrain, state.plan, phase):
         if not cursor.is_linked:
-            work += link_nodes(board) // 3
+            work += link_nodes(terrain) // 3
         cursor.is_linked = True
-        start_domains(state.domains, state.plan, board)
+        start_domains(state.domains, state.plan, terrain)
         cursor.case = 0
     return work
 
@@ -173,20 +173,20 @@ def _take_core(state: _State) -> int:
 @step
 def _place_anchors(state: _State) -> int:
     """Drop the case on top of the stack, split it, or go on to its loops."""
-    cursor, plan, board = state.cursor[0], state.plan, state.board
-    survives, work = narrow(state.domains, plan, board, cursor.case)
+    cursor, plan, terrain = state.cursor[0], state.plan, state.terrain
+    survives, work = narrow(state.domains, plan, terrain, cursor.case)
     if not survives:
         state.domains.failures[state.domains.chosen[cursor.case]] += 1
         cursor.case -= 1
-    elif split(state.domains, plan, board, cursor.case, cursor.seed):
+    elif split(state.domains, plan, terrain, cursor.case, cursor.seed):
         cursor.case += 1
     else:
         for anchor in range(len(plan.anchors)):
-            site = board.sites[node_of(state.domains, cursor.case, anchor)]
+            site = terrain.sites[node_of(state.domains, cursor.case, anchor)]
             state.sites[plan.anchors[anchor].residue] = site  # a lone P is laid anew, as a loop
         cursor.case -= 1
         cursor.move = 0
-    return work * board.size[1] // _NARROWINGS_A_UNIT + 1
+    return work * terrain.size[1] // _NARROWINGS_A_UNIT + 1
 
 
 @step
@@ -216,7 +216,7 @@ def _lay_loops(state: _State, finds: Finds, allowance: int) -> int:
 def _advance(state: _State, index: int) -> bool:
     """Move a residue of a loop to its next possible site. If there is none, take it off."""
     move, laid = state.plan.moves[unsigned(index)], state.laid[unsigned(index)]
-    cells, steps, sites = state.board.cells, state.board.steps, state.sites
+    cells, steps, sites = state.terrain.cells, state.terrain.steps, state.sites
     if laid.direction:
         cells[unsigned(sites[unsigned(move.residue)])] &= TAKEN - 1
     barred = IN_CORE | TAKEN | TOUCHING * move.is_stray
@@ -263,7 +263,7 @@ def _jump_back(state: _State, index: int) -> int:
         blamed[last, earlier] |= blamed[index, earlier]
     for undone in range(last + 1, index + 1):
         if state.laid[undone].direction:
-            state.board.cells[unsigned(sites[moves[undone].residue])] &= TAKEN - 1
+            state.terrain.cells[unsigned(sites[moves[undone].residue])] &= TAKEN - 1
         state.laid[undone].direction = 0
         for earlier in range(undone):
             blamed[undone, earlier] = False
@@ -288,6 +288,6 @@ def _finish_fold(state: _State, finds: Finds) -> None:
 @step
 def _direction_to(state: _State, residue: int) -> int:
     direction = 0
-    while state.sites[residue - 1] + state.board.steps[direction] != state.sites[residue]:
+    while state.sites[residue - 1] + state.terrain.steps[direction] != state.sites[residue]:
         direction += 1
     return direction

@@ -18,7 +18,7 @@ TOUCHING = 15
 IN_CORE, TAKEN, STRAY, _SEEN = 16, 32, 64, 128
 
 
-class Board(NamedTuple):
+class Terrain(NamedTuple):
     """Its side is so long that a fold and its core never meet themselves round an edge."""
 
     steps: np.ndarray
@@ -37,12 +37,12 @@ class Board(NamedTuple):
     queue: np.ndarray
 
 
-def new_board(lattice: Lattice, side: int, core_size: int) -> Board:
+def new_terrain(lattice: Lattice, side: int, core_size: int) -> Terrain:
     steps = lattice.flat_steps(side)
     cells = 2 * (side + LONGEST_GAP + 1) * int(abs(steps).max())
     most_nodes = core_size + core_size * len(steps) // 2
     words = most_nodes // 64 + 1
-    return Board(
+    return Terrain(
         steps,
         lattice.bipartite,
         np.zeros(cells, np.uint8),
@@ -69,90 +69,90 @@ def count_nodes(nodes: np.ndarray, words: int) -> int:
 
 
 @step
-def lay_core(board: Board, plan: Plan, core: np.ndarray) -> None:
+def lay_core(terrain: Terrain, plan: Plan, core: np.ndarray) -> None:
     """Take the last core off the cells and put this one on, with its first site in the middle."""
-    for node in range(board.size[0]):
-        site = board.sites[node]
-        board.node_at[unsigned(site)] = board.cells[unsigned(site)] = 0
-        for offset in board.steps:
-            board.cells[unsigned(site + offset)] = 0
+    for node in range(terrain.size[0]):
+        site = terrain.sites[node]
+        terrain.node_at[unsigned(site)] = terrain.cells[unsigned(site)] = 0
+        for offset in terrain.steps:
+            terrain.cells[unsigned(site + offset)] = 0
     has_lone = plan.team_sizes[2 * LONE_KIND] + plan.team_sizes[2 * LONE_KIND + 1] > 0
     count = len(core)
     for node in range(len(core)):
-        board.sites[node] = len(board.cells) // 2 + core[node] - core[0]
-        board.cells[unsigned(board.sites[node])] = IN_CORE
+        terrain.sites[node] = len(terrain.cells) // 2 + core[node] - core[0]
+        terrain.cells[unsigned(terrain.sites[node])] = IN_CORE
     for node in range(len(core)):
-        for offset in board.steps:
-            site = board.sites[node] + offset
-            board.cells[unsigned(site)] += 1
-            if has_lone and board.cells[unsigned(site)] == 2:
-                board.sites[count] = site
+        for offset in terrain.steps:
+            site = terrain.sites[node] + offset
+            terrain.cells[unsigned(site)] += 1
+            if has_lone and terrain.cells[unsigned(site)] == 2:
+                terrain.sites[count] = site
                 count += 1
     for node in range(count):
-        board.node_at[unsigned(board.sites[node])] = node + 1
-    board.size[0] = count
-    board.size[1] = (count + 63) // 64
+        terrain.node_at[unsigned(terrain.sites[node])] = node + 1
+    terrain.size[0] = count
+    terrain.size[1] = (count + 63) // 64
 
 
 @step
-def suits_teams(board: Board, plan: Plan, phase: int) -> bool:
+def suits_teams(terrain: Terrain, plan: Plan, phase: int) -> bool:
     """Fill in `suits`, with even residues on sites of parity `phase`. Has each team enough?"""
     for team in range(TEAMS):
-        for word in range(board.size[1]):
-            board.suits[team, word] = 0
-    for node in range(board.size[0]):
-        site = board.sites[node]
-        cell = board.cells[unsigned(site)]
-        parity = (site ^ phase) & board.bipartite
+        for word in range(terrain.size[1]):
+            terrain.suits[team, word] = 0
+    for node in range(terrain.size[0]):
+        site = terrain.sites[node]
+        cell = terrain.cells[unsigned(site)]
+        parity = (site ^ phase) & terrain.bipartite
         if cell & IN_CORE:
-            exposed = len(board.steps) - (cell & TOUCHING)
+            exposed = len(terrain.steps) - (cell & TOUCHING)
             for kind in range(min(exposed + 1, LONE_KIND)):
-                add_node(board.suits[2 * kind + parity], node)
+                add_node(terrain.suits[2 * kind + parity], node)
         else:
-            add_node(board.suits[2 * LONE_KIND + parity], node)
+            add_node(terrain.suits[2 * LONE_KIND + parity], node)
     for team in range(TEAMS):
-        if count_nodes(board.suits[team], board.size[1]) < plan.team_sizes[team]:
+        if count_nodes(terrain.suits[team], terrain.size[1]) < plan.team_sizes[team]:
             return False
     return True
 
 
 @step
-def link_nodes(board: Board) -> int:
+def link_nodes(terrain: Terrain) -> int:
     """Fill in `links`, and return the count of sites visited."""
     visited = 0
-    for node in range(board.size[0]):
+    for node in range(terrain.size[0]):
         for gap in range(LONGEST_GAP + 1):
-            for word in range(board.size[1]):
-                board.links[gap, node, word] = 0
-        for offset in board.steps:
-            other = board.node_at[unsigned(board.sites[node] + offset)]
+            for word in range(terrain.size[1]):
+                terrain.links[gap, node, word] = 0
+        for offset in terrain.steps:
+            other = terrain.node_at[unsigned(terrain.sites[node] + offset)]
             if other:
-                add_node(board.links[0, node], other - 1)
-        if board.cells[unsigned(board.sites[node])] & IN_CORE:
-            visited += _link_by_loops(board, node)
+                add_node(terrain.links[0, node], other - 1)
+        if terrain.cells[unsigned(terrain.sites[node])] & IN_CORE:
+            visited += _link_by_loops(terrain, node)
     return visited
 
 
 @step
-def _link_by_loops(board: Board, node: int) -> int:
+def _link_by_loops(terrain: Terrain, node: int) -> int:
     """Search outwards from a site of the core, breadth first, through sites outside it."""
-    board.queue[0] = board.sites[node]
+    terrain.queue[0] = terrain.sites[node]
     start, end = 0, 1
     for gap in range(LONGEST_GAP + 1):
         stop = end
         for index in range(start, stop):
-            for offset in board.steps:
-                site = board.queue[unsigned(index)] + offset
-                cell = board.cells[unsigned(site)]
+            for offset in terrain.steps:
+                site = terrain.queue[unsigned(index)] + offset
+                cell = terrain.cells[unsigned(site)]
                 if gap > 0 and cell & IN_CORE:
-                    add_node(board.links[gap, node], board.node_at[unsigned(site)] - 1)
+                    add_node(terrain.links[gap, node], terrain.node_at[unsigned(site)] - 1)
                 elif gap < LONGEST_GAP and not cell & (IN_CORE | _SEEN):
-                    board.cells[unsigned(site)] = cell | _SEEN
-                    board.queue[unsigned(end)] = site
+                    terrain.cells[unsigned(site)] = cell | _SEEN
+                    terrain.queue[unsigned(end)] = site
                     end += 1
-        for word in range(board.size[1] * (gap > 1)):
-            board.links[gap, node, word] |= board.links[gap - 1, node, word]
+        for word in range(terrain.size[1] * (gap > 1)):
+            terrain.links[gap, node, word] |= terrain.links[gap - 1, node, word]
         start = stop
     for index in range(1, end):
-        board.cells[unsigned(board.queue[index])] &= _SEEN - 1
+        terrain.cells[unsigned(terrain.queue[index])] &= _SEEN - 1
     return end
