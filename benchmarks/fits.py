@@ -37,7 +37,9 @@ def main(data: Path) -> None:
         f"{len(chains)} chains: {np.mean(rmsds):.3f} A, "
         f"{np.mean(seconds):.2f} s, at most {max(seconds):.2f} s"
     )
-    print(f"TM-score less that of tmtools: {min(differences):+.4f} to {max(differences):+.4f}")
+    pairs = zip(chains, differences, strict=True)
+    unlike = [(len(ca), round(one, 3)) for (_, ca), one in pairs if abs(one) > 0.01]
+    print(f"lengths at which the TM-score less that of tmtools is beyond 0.01: {unlike}")
 
 
 if __name__ == "__main__":
