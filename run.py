@@ -23,6 +23,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 VERSIONS = ("3.13", "3.12", "3.11")
 EXTRAS = {"pytest": "test", "ruff": "lint", "mypy": "lint", "lint-imports": "lint", "dask": "dask"}
+TESTED_TORCH = "torch==2.13.0"
 PIP_ZIPAPP = "https://bootstrap.pypa.io/pip/pip.pyz"
 
 
@@ -61,7 +62,8 @@ def install(extra):
         create_environment()
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     target = f".[{extra}]" if extra else "."
-    subprocess.run([*pip, "--editable", target], check=True, cwd=ROOT, stdout=sys.stderr)
+    pins = [TESTED_TORCH] if extra == "predict" else []
+    subprocess.run([*pip, "--editable", target, *pins], check=True, cwd=ROOT, stdout=sys.stderr)
     for receipt in receipts:
         receipt.write_text(wanted)
 
