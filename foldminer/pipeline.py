@@ -267,7 +267,7 @@ def predict_prepared(
         fold=_as_fold(prepared, conformation, outcome.lower_bound, options.seed, budget.spent),
         language_model=language.release.name,
         backbone=backbone(ca, record.sequence).round(3),
-        confidence=round(confidence, 3),
+        confidence=round(confidence, 2),  # as it is shown, so that `trust` agrees with that
         residue_confidence=residue_confidence.round(3),
         contact_probability=pairs.contacts,
         embedding=embedding.astype(float).round(4),
