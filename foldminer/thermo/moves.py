@@ -22,6 +22,7 @@ from foldminer.lattice.grid import (
     read_directions,
 )
 from foldminer.lattice.pull import NO_SITE, destination, pick, pull, undo
+from foldminer.lattice.reversal import put, reverse
 
 _ROUND = 256
 """Pull moves between two tries of a pivot."""
@@ -159,30 +160,11 @@ def _try_reversal(grid: Grid, weights: Weights, random: np.ndarray, level: int) 
     if 0 <= other + way < count and not adjacent(grid, sites[one + way], sites[other + way]):
         return level
     first, last = min(one + way, other), max(one + way, other)
-    change = _reverse(grid, first, last)
+    change = reverse(grid, first, last)
     if _accepts(weights, level, change, 1.0, random):
         return level + change
-    _reverse(grid, first, last)
+    reverse(grid, first, last)
     return level
-
-
-@step
-def _reverse(grid: Grid, first: int, last: int) -> int:
-    change = 0
-    for turn in range((last - first + 1) // 2):
-        one, other = first + turn, last - turn
-        grid.sites[one], grid.sites[other] = grid.sites[other], grid.sites[one]
-        change += _put(grid, one) + _put(grid, other)
-    return change
-
-
-@step
-def _put(grid: Grid, residue: int) -> int:
-    """Write a residue over whatever is on its site, and give the change of energy."""
-    site, code = grid.sites[residue], grid.codes[residue]
-    before = grid.cells[site]
-    grid.cells[site] = code
-    return 0 if before == code else energy_at(grid, code, site) - energy_at(grid, before, site)
 
 
 @step
@@ -213,7 +195,7 @@ def _try_pivot(
             break
         laid += 1
         sites[hinge + way * laid] = site
-        change += _put(grid, hinge + way * laid)
+        change += put(grid, hinge + way * laid)
     if laid == arm and _accepts(weights, level, change, 1.0, random):
         return level + change
     for turn in range(1, laid + 1):
