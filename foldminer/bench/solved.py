@@ -16,8 +16,9 @@ from foldminer._io.lines import plain_name, read_lines, source_name
 from foldminer._io.text import note, printable
 from foldminer.errors import InputError
 from foldminer.sequences import Record
+from foldminer.structure import STRUCTURE_SUFFIXES
 from foldminer.structure.comparing import Trace, long_range_contacts
-from foldminer.structure.reading import SUFFIXES, protein_chains, residue_letter
+from foldminer.structure.reading import protein_chains, residue_letter
 
 BURIED_BELOW = 0.25
 """Of the residue's greatest accessible area (Rost and Sander 1994)."""
@@ -43,12 +44,13 @@ def read_structures(folder: Path) -> list[Solved]:
     paths = [
         path
         for path in sorted(folder.rglob("[!.]*") if folder.is_dir() else [folder])
-        if plain_name(path).suffix.lower() in SUFFIXES and path.is_file()
+        if plain_name(path).suffix.lower() in STRUCTURE_SUFFIXES and path.is_file()
     ]
     structures = [solved for path in paths if (solved := read_structure(path))]
     if not structures:
         raise InputError(
-            f"{source_name(folder)} has no protein structures in files named {', '.join(SUFFIXES)}"
+            f"{source_name(folder)} has no protein structures in files named "
+            f"{', '.join(STRUCTURE_SUFFIXES)}"
         )
     return structures
 

@@ -13,9 +13,9 @@ from foldminer.errors import InputError, OptionError
 from foldminer.lattice import ModelLike
 from foldminer.sequences import Input, Record, read_input
 from foldminer.sequences.reading import Objection
+from foldminer.structure import STRUCTURE_SUFFIXES
 
 _SUFFIXES = (".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep")
-_STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
 
 
 def open_sequences(
@@ -58,7 +58,7 @@ def _fasta_files(name: str) -> list[str]:
         return [name]
     paths = sorted(str(path) for path in folder.iterdir() if not path.name.startswith("."))
     found = [path for path in paths if plain_name(path).suffix.lower() in _SUFFIXES] or [
-        path for path in paths if plain_name(path).suffix.lower() in _STRUCTURE_SUFFIXES
+        path for path in paths if plain_name(path).suffix.lower() in STRUCTURE_SUFFIXES
     ]
     if not found:
         raise InputError(

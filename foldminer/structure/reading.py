@@ -20,8 +20,6 @@ from foldminer.lattice.energy import RARE_AS_STANDARD
 from foldminer.structure.comparing import Trace
 from foldminer.structure.geometry import LONGEST_BOND, beta_carbons
 
-SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
-
 _PEPTIDE_BOND_ANGSTROMS = 2.0
 _FEWEST_RESIDUES = 3
 # AMBER and CHARMM name a residue after its protons and bridges.
